@@ -4,13 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")"
 # shellcheck source=scripts/dependencies.sh
 source scripts/dependencies.sh
+# shellcheck source=scripts/manuals.sh
+source scripts/manuals.sh
 
 prefix=${PREFIX:-$HOME/.local}
 binary=$prefix/bin/screenmind
 tools=$prefix/share/screenmind
-bash_completion=$prefix/share/bash-completion/completions/screenmind
-zsh_completion=$prefix/share/zsh/site-functions/_screenmind
-fish_completion=$prefix/share/fish/vendor_completions.d/screenmind.fish
 
 plan() {
   cat <<END
@@ -23,7 +22,8 @@ END
 }
 
 uninstall() {
-  rm -rf "$binary" "$tools" "$bash_completion" "$zsh_completion" "$fish_completion" "$prefix"/share/man/man1/screenmind{,-*}.1
+  rm -rf "$binary" "$tools"
+  remove_manuals "$prefix"
   echo "Removed screenmind from $prefix. System packages and Rust stay."
   echo "So do your sessions, models and config, in ${SCREENMIND_HOME:-$HOME/.screenmind}."
 }
@@ -39,14 +39,6 @@ install_downloader() {
   fi
 }
 
-install_manuals() {
-  mkdir -p "$(dirname "$bash_completion")" "$(dirname "$zsh_completion")" "$(dirname "$fish_completion")"
-  "$binary" completions bash >"$bash_completion"
-  "$binary" completions zsh >"$zsh_completion"
-  "$binary" completions fish >"$fish_completion"
-  "$binary" man "$prefix/share/man/man1"
-}
-
 # Takes what the report must hold.
 prove() {
   local report models=${SCREENMIND_MODELS:-${SCREENMIND_HOME:-$HOME/.screenmind}/models}
@@ -55,7 +47,7 @@ prove() {
   report=$(SCREENMIND_MODELS=$models SCREENMIND_HOME=$trial_home "$binary" watch fixtures/checkout.mp4) || true
   if [[ $report != *"$1"* ]]; then
     echo "screenmind is installed, but could not read fixtures/checkout.mp4:" >&2
-    SCREENMIND_HOME=$trial_home "$binary" status >&2
+    SCREENMIND_MODELS=$models SCREENMIND_HOME=$trial_home "$binary" status >&2
     exit 1
   fi
   if [[ $report == *"Tesseract alone"* ]]; then
@@ -88,7 +80,7 @@ fi
 # This binary stays on this machine, so Whisper may use all of its instructions.
 GGML_NATIVE=ON cargo install --path . --locked --force --no-track --root "$prefix" \
   --target-dir target/install --no-default-features --features "$features"
-install_manuals
+write_manuals "$prefix"
 prove "$proof"
 
 echo

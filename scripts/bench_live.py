@@ -23,7 +23,7 @@ from typing import Any
 
 from PIL import Image
 
-from record_editor import running
+from product import BINARY, own_screen, running, use_home
 
 TRIALS = 20
 DISPLAY = ":71"
@@ -43,7 +43,7 @@ def terminal() -> Iterator[Show]:
 
 
 def start(*arguments: str) -> subprocess.Popen[bytes]:
-    command = [os.environ.get("SCREENMIND", "screenmind"), *arguments, "--json"]
+    command = [BINARY, *arguments, "--json"]
     return subprocess.Popen(command, stdout=subprocess.PIPE)
 
 
@@ -95,7 +95,8 @@ def line(show: Show) -> None:
         shown = time.time()
         if any(f"number {trial}" in text for text in result(process)["new_text"]):
             delays.append(time.time() - shown)
-    print(f"a new line was noticed {len(delays)} times of {TRIALS}; the reply came {max(delays):.2f} s later at worst")
+    worst = max(delays, default=0)
+    print(f"a new line was noticed {len(delays)} times of {TRIALS}; the reply came {worst:.2f} s later at worst")
 
 
 def idle(show: Show) -> None:
@@ -115,9 +116,8 @@ def idle(show: Show) -> None:
 
 def main() -> None:
     measures = {"pace": pace, "flash": flash, "line": line, "idle": idle}
-    os.environ.setdefault("SCREENMIND_MODELS", str(Path.home() / ".screenmind" / "models"))
-    with tempfile.TemporaryDirectory() as home, running(["Xvfb", DISPLAY, "-screen", "0", "1920x1080x24"]):
-        os.environ.update(DISPLAY=DISPLAY, SCREENMIND_HOME=home)
+    with tempfile.TemporaryDirectory() as home, own_screen(DISPLAY, "1920x1080"):
+        use_home(home)
         for name in sys.argv[1:] or measures:
             with terminal() as show:
                 measures[name](show)

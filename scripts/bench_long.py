@@ -8,17 +8,17 @@ every minute, with captions. VIDEO is camera footage, which is looped for an hou
 """
 
 import argparse
-import os
 import random
 import subprocess
 import time
 from pathlib import Path
 
-from make_corpus import NOUNS, VERBS, Box, Text, name, paint
+from drawing import Box, Fonts, Text, paint
+from make_corpus import NOUNS, VERBS, name
+from product import BINARY, screenmind, use_home
 
 HOUR = 3600
 FPS = 5
-BINARY = os.environ.get("SCREENMIND", "screenmind")
 
 
 def ffmpeg(options: str, *paths: Path) -> list[str]:
@@ -26,7 +26,7 @@ def ffmpeg(options: str, *paths: Path) -> list[str]:
 
 
 def make_tutorial(path: Path) -> None:
-    rng, fonts = random.Random(1), argparse.Namespace(mono="DejaVuSansMono.ttf", sans="DejaVuSans.ttf")
+    rng = random.Random(1)
     options = (
         f"-f rawvideo -pix_fmt rgb24 -s 1920x1080 -r 0.5 -i - -vf format=yuv420p,fps={FPS} -preset ultrafast {{0}}"
     )
@@ -39,7 +39,9 @@ def make_tutorial(path: Path) -> None:
             for second in range(0, 60, 2):
                 lines.append(f"{name(rng)} = {name(rng)}({rng.choice(NOUNS)}, limit={rng.randint(10, 9999)})")
                 rows = [Text(40, 120 + 44 * at, line, 22, "#d4d4d4", True) for at, line in enumerate(lines[-20:])]
-                encoder.stdin.write(paint((Box((0, 0, 1920, 1080), "#1e1e1e"), title, *rows), (1920, 1080), fonts))
+                encoder.stdin.write(
+                    paint((Box((0, 0, 1920, 1080), "#1e1e1e"), title, *rows), (1920, 1080), Fonts()).tobytes()
+                )
                 start, end = (f"00:{minute:02}:{second + after:02},000" for after in (0, 1))
                 captions.append(f"{len(captions) + 1}\n{start} --> {end}\nNow we {' '.join(rng.sample(VERBS, 4))}.\n")
     path.with_suffix(".srt").write_text("\n".join(captions))
@@ -65,7 +67,7 @@ def watch(label: str, video: Path, *options: str) -> None:
     if process.returncode:
         raise SystemExit(f"{label} failed")
     seconds = time.perf_counter() - began
-    page = subprocess.run([BINARY, "read", "latest", "--page", "1"], check=True, capture_output=True, text=True).stdout
+    page = screenmind("read", "latest", "--page", "1")
     print(
         f"{label:24} {seconds:6.1f} s  {peak // 1024:4} MB with ffmpeg  first page {len(page) // 4} tokens", flush=True
     )
@@ -78,8 +80,7 @@ def main() -> None:
     parser.add_argument("--only-make", action="store_true", help="make the videos, and measure nothing")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    os.environ.setdefault("SCREENMIND_MODELS", str(Path.home() / ".screenmind" / "models"))
-    os.environ["SCREENMIND_HOME"] = str(args.out / "home")
+    use_home(args.out / "home")
     tutorial, large, clip, footage = (args.out / f"{it}.mp4" for it in ("tutorial", "4k", "clip", "footage"))
     if not large.exists():
         make_tutorial(tutorial)

@@ -2,7 +2,7 @@
 # Sourced by install.sh and scripts/test.sh. Installs what building and running screenmind needs,
 # and does nothing where it is all there already.
 
-readonly LEAST_RUST=1.94
+LEAST_RUST=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 
 as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

@@ -4,10 +4,9 @@
 Needs what make_corpus.py needs.
 """
 
-import argparse
 from pathlib import Path
 
-from make_corpus import Box, Screen, Text, encoder, paint
+from drawing import Box, Fonts, Screen, Text, encoder, paint
 
 SIZE = (640, 360)
 PAGE: Screen = (Box((0, 0, *SIZE), "#ffffff"), Text(40, 40, "Checkout", 34, "#1f2328"))
@@ -19,11 +18,10 @@ def with_total(amount: str) -> Screen:
 
 
 def main() -> None:
-    fonts = argparse.Namespace(sans="DejaVuSans.ttf")
-    ffmpeg = encoder(Path(__file__).parent.parent / "fixtures" / "checkout.mp4", SIZE, None, crf=23)
     before, after = with_total("41.00"), with_total("47.50")
     shots = [(before, 39), (after, 41), (after + TOAST, 3), (after, 37)]
-    ffmpeg.communicate(b"".join(paint(screen, SIZE, fonts) * frames for screen, frames in shots))
+    ffmpeg = encoder(Path(__file__).parent.parent / "fixtures" / "checkout.mp4", paint(PAGE, SIZE, Fonts()), crf=23)
+    ffmpeg.communicate(b"".join(paint(screen, SIZE, Fonts()).tobytes() * frames for screen, frames in shots))
     raise SystemExit(ffmpeg.returncode)
 
 

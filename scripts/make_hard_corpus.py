@@ -8,29 +8,30 @@ subtitles  outlined and boxed captions over moving footage
 crawl      a page that never stops scrolling, by fractions of a pixel, under a sticky header
 languages  Chinese, Japanese and accented Latin
 sources    lines of Python's own library, and hashes and versions, in a new font and size on every page
+code       such lines, with many quotes and brackets, in fixed-width fonts and an editor's colours
 
 Needs ffmpeg, Pillow and fonts (Debian: fonts-dejavu-core, fonts-noto-cjk, fonts-firacode, fonts-hack, fonts-inter,
 fonts-jetbrains-mono, fonts-liberation, fonts-open-sans, fonts-roboto-unhinted).
 """
 
 import argparse
+import doctest
 import inspect
 import itertools
-import json
 import math
 import random
+import re
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from make_corpus import FPS, NOUNS, VERBS, Box, Screen, Shots, Text, editor, font, name, paint, terminal
+from drawing import FPS, Box, Fonts, Pictures, Screen, Text, corpus_options, font, paint, painted, render
+from make_corpus import NOUNS, VERBS, editor, name, terminal
 
 SIZE = (1280, 720)
-# A picture, the strings drawn in it, and for how many frames it is held.
-Pictures = Iterator[tuple[Image.Image, list[Text], int]]
 
 FACES = """JetBrainsMono-Regular.ttf Inter-Regular.otf FiraCode-Regular.ttf Roboto-Regular.ttf Hack-Regular.ttf
 LiberationSans-Regular.ttf LiberationMono-Regular.ttf OpenSans-Regular.ttf DejaVuSansMono.ttf
@@ -60,25 +61,17 @@ def sentence(rng: random.Random) -> str:
     return f"{rng.choice(VERBS).title()} the {rng.choice(NOUNS)} of {rng.choice(NOUNS)} {rng.randint(10, 999)}"
 
 
-def picture(screen: Screen, size: tuple[int, int], args: argparse.Namespace) -> Image.Image:
-    return Image.frombytes("RGB", size, paint(screen, size, args))
-
-
-def texts(screen: Screen) -> list[Text]:
-    return [item for item in screen if isinstance(item, Text)]
-
-
-def filmed(shots: Shots, size: tuple[int, int], args: argparse.Namespace) -> Pictures:
-    for screen, hold in shots:
-        yield picture(screen, (1920, 1080), args).resize(size, Image.Resampling.BICUBIC), texts(screen), hold
+def fonts(args: argparse.Namespace) -> Fonts:
+    return Fonts(args.mono, args.sans)
 
 
 def squeezed(rng: random.Random, args: argparse.Namespace) -> Pictures:
-    return filmed(terminal(rng), (1920, 1080), args)
+    return painted(terminal(rng), (1920, 1080), fonts(args))
 
 
 def shrunk(rng: random.Random, args: argparse.Namespace) -> Pictures:
-    return filmed(editor(rng), SIZE, args)
+    for image, shown, hold in painted(editor(rng), (1920, 1080), fonts(args)):
+        yield image.resize(SIZE, Image.Resampling.BICUBIC), shown, hold
 
 
 def zooms(rng: random.Random, args: argparse.Namespace) -> Pictures:
@@ -87,7 +80,7 @@ def zooms(rng: random.Random, args: argparse.Namespace) -> Pictures:
         paper, ink = rng.choice([("#ffffff", "#24292f"), ("#0d1117", "#c9d1d9")])
         lines = [Text(120, 120 + 64 * i, sentence(rng), 32, ink, kind="line") for i in range(9)]
         lines += [Text(1500, 800 + 60 * i, f"{name(rng)}({i})", 30, "#3b82f6", True, "line") for i in range(7)]
-        page = picture((Box((0, 0, 2560, 1440), paper), *lines), (2560, 1440), args)
+        page = paint((Box((0, 0, 2560, 1440), paper), *lines), (2560, 1440), fonts(args))
         whole = page.resize(SIZE, Image.Resampling.BICUBIC)
         for step in range(1, 12):
             yield Image.blend(last, whole, step / 12), [], 1
@@ -128,7 +121,7 @@ def crawl(rng: random.Random, args: argparse.Namespace) -> Pictures:
         lines = [Text(120, 120 + 64 * i - scroll, row, 32, "#1f2328") for i, row in enumerate(rows)]
         lines = [replace(line, kind="line" if 100 < line.y < 1390 else "") for line in lines if 60 < line.y < 1440]
         screen: Screen = (Box((0, 0, 2560, 1440), "#ffffff"), *lines, Box((0, 0, 2560, 100), "#24292f"), header)
-        yield picture(screen, (2560, 1440), args).reduce(2), texts(screen), 1
+        yield paint(screen, (2560, 1440), fonts(args)).reduce(2), [it for it in screen if isinstance(it, Text)], 1
 
 
 def languages(rng: random.Random, args: argparse.Namespace) -> Pictures:
@@ -158,6 +151,24 @@ def sources(rng: random.Random, args: argparse.Namespace) -> Pictures:
         yield image.reduce(2), lines, 50
 
 
+def code(rng: random.Random, _: argparse.Namespace) -> Pictures:
+    library = [line for module in (argparse, doctest, subprocess) for line in inspect.getsourcelines(module)[0]]
+    unused = sorted({" ".join(line.split()) for line in library if re.search(r"\w{4}.*['`\[{]", line)})
+    rng.shuffle(unused)
+    for face in itertools.cycle(face for face in FACES if re.search("Mono|Code|Hack", face)):
+        paper, *inks = rng.choice(
+            [("#ffffff", "#1e1e1e", "#0000ff", "#a31515", "#008000"), ("#1e1e1e", "#d4d4d4", "#569cd6", "#ce9178")]
+        )
+        image, size = Image.new("RGB", (2560, 1440), paper), 2 * rng.randint(13, 19)
+        lines = [Text(80, 60 + 3 * size * i // 2, unused.pop(), size, "", kind="line") for i in range(20)]
+        draw, typeface = ImageDraw.Draw(image), font(face, size)
+        for line in lines:
+            for token in re.finditer(r"\w+|\S", line.text):
+                at = (line.x + typeface.getlength("m") * token.start(), line.y)
+                draw.text(at, token[0], rng.choice([inks[0], *inks]), typeface)
+        yield image.reduce(2), lines, 50
+
+
 # name: (script, crf)
 KINDS: dict[str, tuple[Callable[[random.Random, argparse.Namespace], Pictures], int]] = {
     "squeezed": (squeezed, 36),
@@ -167,61 +178,26 @@ KINDS: dict[str, tuple[Callable[[random.Random, argparse.Namespace], Pictures], 
     "crawl": (crawl, 24),
     "languages": (languages, 26),
     "sources": (sources, 25),
+    "code": (code, 28),
 }
 
 
-def encoder(path: Path, first: Image.Image, crf: int, footage: Path | None) -> subprocess.Popen[bytes]:
-    pixels = "rgba" if first.mode == "RGBA" else "rgb24"
-    command = f"ffmpeg -v error -y -f rawvideo -pix_fmt {pixels} -s {first.width}x{first.height} -r {FPS} -i -".split()
-    if first.mode == "RGBA":
-        command += ["-stream_loop", "-1", "-i", str(footage)] if footage else ["-f", "lavfi", "-i", "mandelbrot"]
-        ground = f"[1:v:0]fps={FPS},scale={first.width}:{first.height},setsar=1[ground]"
-        command += ["-filter_complex", f"{ground};[ground][0]overlay=shortest=1", "-an", "-sn"]
-    command += f"-c:v libx264 -preset veryfast -crf {crf} -g 150 -pix_fmt yuv420p".split()
-    return subprocess.Popen([*command, str(path)], stdin=subprocess.PIPE)
-
-
-def render(kind: str, args: argparse.Namespace) -> None:
-    script, crf = KINDS[kind]
-    facts: dict[str, dict[str, str | float]] = {}
-    drawn: set[str] = set()
-    ffmpeg = None
-    frame, last = 0, args.seconds * FPS
-    for image, shown, hold in script(random.Random(f"{kind}{args.seed}"), args):
-        ffmpeg = ffmpeg or encoder(args.out / f"{kind}.mp4", image, crf, args.footage)
-        assert ffmpeg.stdin
-        end = min(frame + hold, last)
-        ffmpeg.stdin.writelines([image.tobytes()] * (end - frame))
-        for line in (line for line in shown if line.kind != "typing"):
-            drawn.add(line.text)
-            if line.kind:
-                first: dict[str, str | float] = {"text": line.text, "kind": line.kind, "start": round(frame / FPS, 3)}
-                facts.setdefault(line.text, first)["end"] = round(end / FPS, 3)
-        frame = end
-        if frame == last:
-            ffmpeg.stdin.close()
-            break
-    if not ffmpeg or ffmpeg.wait():
-        raise SystemExit(f"ffmpeg could not encode {kind}")
-    truth = {"facts": list(facts.values()), "drawn": sorted(drawn)}
-    (args.out / f"{kind}.truth.json").write_text(json.dumps(truth, indent=1))
-    print(f"{kind}: {len(facts)} facts in {args.seconds} s")
+def over_footage(footage: Path | None) -> list[str]:
+    source = ["-stream_loop", "-1", "-i", str(footage)] if footage else ["-f", "lavfi", "-i", "mandelbrot"]
+    ground = f"[1:v:0]fps={FPS},scale={SIZE[0]}:{SIZE[1]},setsar=1[ground]"
+    return [*source, "-filter_complex", f"{ground};[ground][0]overlay=shortest=1", "-an", "-sn"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
-    parser.add_argument("--seconds", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=1)
+    parser = corpus_options(__doc__, KINDS, seconds=20)
     parser.add_argument("--footage", type=Path, help="a video to put under the subtitles, instead of a fractal")
-    parser.add_argument("--mono", default="DejaVuSansMono.ttf")
-    parser.add_argument("--sans", default="DejaVuSans.ttf")
     parser.add_argument("--cjk", default="NotoSansCJK-Regular.ttc")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     for kind in args.kinds:
-        render(kind, args)
+        script, crf = KINDS[kind]
+        options = over_footage(args.footage) if script is subtitles else []
+        render(script(random.Random(f"{kind}{args.seed}"), args), args.out / f"{kind}.mp4", args.seconds, crf, options)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 
     record_editor.py OUT [--plain] [--light] [--font NAME] [--size POINTS]
 
-OUT gets the file as vim saved it, the rebuilt one, and the home that holds the session. A line counts if it is equal
+OUT gets the file as vim saved it, the rebuilt one, the video and the home that holds the session. A line counts if it is equal
 character for character, indentation included, and in order. Needs Xvfb, xterm, vim and xdotool.
 The binary is $SCREENMIND, else `screenmind` on PATH.
 """
@@ -12,12 +12,11 @@ import argparse
 import ast
 import difflib
 import json
-import os
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+
+from product import own_screen, running, screenmind, use_home
 
 PROGRAM = '''\
 """Keep track of the stock in a small warehouse."""
@@ -135,32 +134,13 @@ def press(keys: str) -> None:
         typed = ""
 
 
-@contextmanager
-def running(command: list[str]) -> Iterator[None]:
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        time.sleep(2)
-        if process.poll() is not None:
-            raise SystemExit(f"{command[0]} did not start")
-        yield
-    finally:
-        process.terminate()
-        process.wait()
-
-
-def screenmind(*arguments: str) -> str:
-    command = [os.environ.get("SCREENMIND", "screenmind"), *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 def record(file: Path, args: argparse.Namespace) -> None:
     paper, ink = ("white", "black") if args.light else ("#1d1f21", "#e0e0e0")
     settings = f"set nocompatible ruler laststatus=2 {'nonumber' if args.plain else 'number'} ttimeoutlen=20"
     settings += f" background={'light' if args.light else 'dark'} | syntax on"
     terminal = ["xterm", "-fa", args.font, "-fs", str(args.size), "-bg", paper, "-fg", ink, "-geometry", "100x32+0+0"]
     editor = ["vim", "-u", "NONE", "-i", "NONE", "-n", "--cmd", settings, "-c", "filetype detect", file.name]
-    os.chdir(file.parent)
-    with running(["Xvfb", args.display, "-screen", "0", "1280x800x24"]), running([*terminal, "-e", *editor]):
+    with own_screen(args.display, "1280x800"), running([*terminal, "-e", *editor], file.parent):
         subprocess.run(["xdotool", "mousemove", "900", "20"], check=True)
         screenmind("record-start")
         try:
@@ -198,9 +178,8 @@ def main() -> None:
     args = parser.parse_args()
     out: Path = args.out.resolve()
     (out / "home").mkdir(parents=True)
-    (out / "home" / "config.json").write_text('{"max_recording_duration": 600}')
-    os.environ.setdefault("SCREENMIND_MODELS", str(Path.home() / ".screenmind" / "models"))
-    os.environ.update(DISPLAY=args.display, SCREENMIND_HOME=str(out / "home"))
+    (out / "home" / "config.json").write_text(json.dumps({"max_recording_duration": 600, "capture_dir": str(out)}))
+    use_home(out / "home")
     record(out / "stock.py", args)
     documents = json.loads(screenmind("read", "latest", "--view", "document", "--json"))["documents"]
     rebuilt = max((document["text"] for document in documents), key=len, default="")

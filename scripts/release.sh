@@ -4,6 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD
+# shellcheck source=scripts/manuals.sh
+source scripts/manuals.sh
 
 cargo build --release --locked "$@"
 built=${CARGO_TARGET_DIR:-target}/release/screenmind
@@ -12,13 +14,10 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 share=$stage/$name/share
 
-mkdir -p dist "$stage/$name/bin" "$share"/{doc/screenmind,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
+mkdir -p dist "$stage/$name/bin" "$share/doc/screenmind"
 install -s "$built" "$stage/$name/bin"
 cp -R LICENSE README.md docs config "$share/doc/screenmind"
-"$built" man "$share/man/man1"
-"$built" completions bash >"$share/bash-completion/completions/screenmind"
-"$built" completions zsh >"$share/zsh/site-functions/_screenmind"
-"$built" completions fish >"$share/fish/vendor_completions.d/screenmind.fish"
+write_manuals "$stage/$name"
 tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
 
 mkdir "$stage/trial"

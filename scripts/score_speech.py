@@ -11,7 +11,6 @@ faster-whisper (int8, greedy, with its voice filter) is run on the same files wi
 
 import argparse
 import json
-import os
 import re
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from score import MODELS, timed
+from product import BINARY, timed, use_home
 
 PEER = """
 import json, os, sys
@@ -36,7 +35,8 @@ def words(text: str) -> list[str]:
 
 def report(label: str, sound: Path, command: list[str]) -> None:
     with tempfile.TemporaryDirectory() as home:
-        seconds, printed = timed(command, {"SCREENMIND_MODELS": str(MODELS), **os.environ, "SCREENMIND_HOME": home})
+        use_home(home)
+        seconds, printed = timed(command)
     result = json.loads(printed)
     if result.get("warnings"):
         raise SystemExit(f"{sound.name}: {result['warnings']}")
@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("--peer-beam", default="1", metavar="N", help="5 is faster-whisper's default")
     args = parser.parse_args()
     for sound in (path for path in args.sounds if path.suffix in {".wav", ".flac", ".opus", ".mp3"}):
-        report("screenmind", sound, [os.environ.get("SCREENMIND", "screenmind"), "watch", str(sound), "--json"])
+        report("screenmind", sound, [BINARY, "watch", str(sound), "--json"])
         if args.peer:
             report("faster-whisper", sound, [sys.executable, "-c", PEER, args.peer, str(sound), args.peer_beam])
 
