@@ -302,7 +302,8 @@ const KEYS = {
 
 document.onkeydown = (event) => {
   const isTyping = event.target === find && (event.isComposing || !["Enter", "Escape"].includes(event.key));
-  const isPressing = event.target instanceof HTMLButtonElement && event.key === "Enter";
+  const isPressing = event.target instanceof Element && event.target.matches("button, summary") &&
+    event.key === "Enter";
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
   if (isTyping || isPressing || isShortcut || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();

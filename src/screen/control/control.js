@@ -27,21 +27,21 @@ function end() {
   setTimeout(() => close(), 1500);
 }
 
-/** @param {string} path @param {string} method */
+/** Returns whether it was done. @param {string} path @param {string} method */
 async function ask(path, method) {
   try {
     const reply = await fetch(path, { method, signal: AbortSignal.timeout(10_000) });
-    if (!reply.ok) {
-      element("problem").textContent = await reply.text();
-    } else if (!document.body.classList.contains("ended")) {
-      show(await reply.json());
-    }
-  } catch {
-    end();
+    if (method === "POST") element("problem").textContent = reply.ok ? "" : await reply.text();
+    if (reply.ok && !document.body.classList.contains("ended")) show(await reply.json());
+    return reply.ok;
+  } catch (error) {
+    // A recorder that is slow to answer is still recording.
+    if (/** @type {Error} */ (error).name !== "TimeoutError") end();
+    return false;
   }
 }
 
 const timer = setInterval(() => ask("state", "GET"), 250);
 element("mark").onclick = () => ask("mark", "POST");
-element("finish").onclick = () => ask("finish", "POST").then(end);
+element("finish").onclick = () => ask("finish", "POST").then((isDone) => isDone && end());
 ask("state", "GET");
