@@ -10,7 +10,7 @@ install_tesseract
 install_packages \
   "shellcheck espeak-ng parallel procps xvfb openbox xterm xdotool x11-xserver-utils fonts-dejavu-core fonts-wqy-microhei tesseract-ocr-rus sway grim" \
   "shellcheck espeak-ng parallel"
-command -v chromedriver >/dev/null || install_packages "chromium chromium-driver" chromedriver
+command -v chromedriver >/dev/null || install_packages "chromium chromium-driver chromium-sandbox" chromedriver
 if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 2>&1; then
   rustup component add rustfmt clippy
 fi

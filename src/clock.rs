@@ -6,6 +6,9 @@ use anyhow::{Result, anyhow, ensure};
 use chrono::{Datelike, Local, NaiveDate};
 use serde::{Deserialize, Serialize};
 
+/// A packet's time and its frame's are rounded apart, by less than this many seconds.
+pub const ROUNDING: f64 = 0.0011;
+
 /// Seconds from the start of a recording, written as `90`, `90s`, `1:30` or `0:01:30.5`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Time(pub f64);

@@ -7,8 +7,8 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::files;
 use crate::secrets;
-use crate::store::files;
 
 const DEFAULTS: &str = include_str!("../config/default.json");
 
@@ -23,6 +23,7 @@ pub struct Config {
     pub frame_max_width: u32,
     pub dedup_threshold: f64,
     pub scene_change_threshold: f64,
+    pub hardware_decoding: Hardware,
     pub ocr_enabled: bool,
     /// Tesseract's, besides English.
     pub ocr_languages: Vec<String>,
@@ -47,6 +48,16 @@ pub struct Config {
     /// About keys that look like misspellings.
     #[serde(skip)]
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hardware {
+    /// For long videos, where it is faster.
+    Auto,
+    /// Wherever it gives the right pictures.
+    Always,
+    Never,
 }
 
 impl Config {
@@ -114,8 +125,13 @@ impl Config {
         texts.into_iter().filter(|_| self.mask_secrets).for_each(secrets::mask);
     }
 
+    /// How many pictures a session keeps.
+    pub fn frame_budget(&self, asked: Option<usize>) -> usize {
+        asked.unwrap_or(self.default_max_frames).min(self.frame_budget_ceiling)
+    }
+
     pub fn capture_dir(&self) -> PathBuf {
-        shellexpand::tilde(&self.capture_dir).into_owned().into()
+        files::expanded(&self.capture_dir)
     }
 
     pub fn avfoundation_screen_index(&self) -> Option<u32> {
@@ -125,7 +141,7 @@ impl Config {
     /// Where `whisper_model` is a file rather than a name.
     pub fn whisper_path(&self) -> Option<PathBuf> {
         let is_path = self.whisper_model.contains('/') || self.whisper_model.ends_with(".bin");
-        is_path.then(|| shellexpand::tilde(&self.whisper_model).into_owned().into())
+        is_path.then(|| files::expanded(&self.whisper_model))
     }
 
     /// Matches the names of recordings, in any case.

@@ -6,6 +6,7 @@ use crate::render::report;
 use crate::store::legacy;
 use crate::store::sessions::Stored;
 use crate::task::Task;
+use crate::text::tesseract::traineddata;
 
 pub fn ffmpeg_log(log: &str) {
     let (mut times, mut complaints) = (FrameTimes::default(), Complaints::default());
@@ -28,5 +29,11 @@ pub fn checkpoint(bytes: &[u8]) {
     for length in [0, 128, 256] {
         let weights = [&(header.len() as u64).to_le_bytes(), header, &vec![0; length]].concat();
         let _ = ggml::convert(config, vocabulary, &weights, &mut Vec::new(), &Task::default());
+    }
+}
+
+pub fn traineddata(file: &[u8]) {
+    if let Ok(english) = traineddata::parse(file) {
+        english.read(&image::GrayImage::from_fn(30, 36, |x, y| [(x * y) as u8].into()));
     }
 }

@@ -83,6 +83,11 @@ impl Rect {
         Self::new(self.left * factor, self.top * factor, self.width() * factor, self.height() * factor)
     }
 
+    /// What it touches in a plane of half the size.
+    pub fn halved(self) -> Self {
+        Self { left: self.left / 2, top: self.top / 2, right: (self.right + 1) / 2, bottom: (self.bottom + 1) / 2 }
+    }
+
     /// From the pixels of a picture the size of `from` to those of the same picture the size of `to`.
     pub fn rescale(self, from: Self, to: Self) -> Self {
         let across = |x: i32| f64::from(x) * f64::from(to.width()) / f64::from(from.width());

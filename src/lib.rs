@@ -3,10 +3,12 @@
 //! Its interfaces are the command line and the MCP server. `docs/architecture.md` describes the modules.
 
 mod analysis;
+mod choice;
 mod cli;
 mod clock;
 mod config;
 mod crop;
+mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod geometry;
@@ -15,11 +17,13 @@ mod mcp;
 mod media;
 mod models;
 mod ops;
+mod pattern;
 mod render;
 mod screen;
 mod search;
 mod secrets;
 mod speech;
+mod statistics;
 mod store;
 mod story;
 mod system;

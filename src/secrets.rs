@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::pattern::pattern;
+
 const MASK: &str = "[masked]";
 
 /// What a secret begins with. It is kept, so that a reader knows what was there. OCR may put a space for `_`.
@@ -20,10 +22,6 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(://[\w.%-]*:)[^\s/@]{3,}@"));
 /// A line of a private key in PEM.
 static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[0-9]+ +)?(?:[A-Za-z0-9+/=]{8,} ?){1,3}$"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is fixed")
-}
 
 pub fn mask(text: &mut String) {
     if text.len() >= 60 && KEY_LINE.is_match(text) && is_random(text) && text.contains(char::is_uppercase) {

@@ -1,11 +1,12 @@
 //! Where the processor's time went, for `--timings`. Stages on all threads add to one table for the process.
 
 use std::cell::Cell;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use crate::system::{children_seconds, thread_seconds};
+use crate::task::lock;
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 /// Each stage's name, seconds and calls.
@@ -25,7 +26,7 @@ pub fn measure<T>(stage: &'static str, work: impl FnOnce() -> T) -> T {
     let (before, result) = (unclaimed(), work());
     let seconds = unclaimed() - before;
     CLAIMED.set(CLAIMED.get() + seconds);
-    let mut stages = STAGES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut stages = lock(&STAGES);
     match stages.iter_mut().find(|(name, ..)| *name == stage) {
         Some((_, total, calls)) => (*total, *calls) = (*total + seconds, *calls + 1),
         None => stages.push((stage, seconds, 1)),
@@ -47,7 +48,7 @@ impl Stopwatch {
     /// A table, with the dearest stage first.
     pub fn stop(self) -> String {
         IS_ON.store(false, Ordering::Relaxed);
-        let mut stages = std::mem::take(&mut *STAGES.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut stages = std::mem::take(&mut *lock(&STAGES));
         stages.push(("ffmpeg", children_seconds() - self.children_before, 1));
         stages.sort_by(|a, b| b.1.total_cmp(&a.1));
         let total: f64 = stages.iter().map(|stage| stage.1).sum();

@@ -1,11 +1,14 @@
 //! What the frame pass adds up to, once every line has been read.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Rect;
-use crate::text::Reading;
-use crate::text::spans::{Span, Tracked, join};
-use crate::text::tracker::Sighting;
+use crate::text::joining::{Tracked, join};
+use crate::text::sighting::Sighting;
+use crate::text::span::Span;
+use crate::text::{Reading, seam};
 use crate::vision::activity::Restless;
 use crate::vision::keyframes::{Choice, choose};
 use crate::vision::motion::Motion;
@@ -27,8 +30,9 @@ pub struct Glimpse {
 }
 
 pub struct Observations {
-    pub examined: u64,
-    pub sampled: u64,
+    /// The indexes of the frames.
+    pub examined: Range<u64>,
+    pub sampled: Vec<f64>,
     pub candidates: Vec<Candidate>,
     pub glimpses: Vec<Glimpse>,
     pub restless: Vec<Restless>,
@@ -64,6 +68,21 @@ pub struct Findings {
 }
 
 impl Observations {
+    /// Takes what began after `seam` from the `later` leg instead.
+    pub fn append(&mut self, later: Self, seam: f64, readings: &[Reading]) {
+        fn splice<T>(own: &mut Vec<T>, later: Vec<T>, is_later: impl Fn(&T) -> bool) {
+            own.retain(|item| !is_later(item));
+            own.extend(later.into_iter().filter(is_later));
+        }
+        self.examined.end = later.examined.end;
+        splice(&mut self.sampled, later.sampled, |&time| time > seam);
+        splice(&mut self.candidates, later.candidates, |candidate| candidate.time > seam);
+        splice(&mut self.glimpses, later.glimpses, |glimpse| glimpse.start > seam);
+        later.restless.into_iter().for_each(|region| region.add_to(&mut self.restless));
+        self.motion.append(later.motion, seam);
+        seam::stitch(&mut self.sightings, later.sightings, seam, readings);
+    }
+
     pub fn conclude(mut self, readings: &[Reading], dedup_threshold: f64, budget: usize) -> Findings {
         let lines = join(self.sightings, readings);
         let events = events(&self.glimpses, &lines);
@@ -80,8 +99,8 @@ impl Observations {
             choose(self.candidates, dedup_threshold, budget, |after, until| share_of_new_text(&lasting, after, until));
         let text = lines.into_iter().map(|line| line.span).collect();
         Findings {
-            examined: self.examined,
-            sampled: self.sampled,
+            examined: self.examined.end.saturating_sub(self.examined.start),
+            sampled: self.sampled.len() as u64,
             frames,
             text,
             events,

@@ -2,13 +2,14 @@
 //! nothing of durations, files or sessions.
 
 pub mod findings;
+pub mod legs;
 pub mod vigil;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use crate::geometry::Rect;
-use crate::text::survey::LineFinder;
+
 use crate::text::tracker::{History, Tracker, Unread};
 use crate::timings::measure;
 use crate::vision::activity::Activity;
@@ -25,6 +26,8 @@ use findings::{Glimpse, Observations};
 
 #[derive(Clone, Copy)]
 pub struct Settings {
+    /// The time from which samples are counted.
+    pub origin: f64,
     /// Seconds between samples. Zero samples every frame.
     pub sample_interval: f64,
     /// Seconds between looks for text where nothing settles.
@@ -48,7 +51,7 @@ pub struct Analyser<S> {
     sink: S,
     start: f64,
     shown: Arc<Frame>,
-    examined: u64,
+    first_index: u64,
     map: ChangeMap,
     activity: Activity,
     settling: Settling,
@@ -78,21 +81,21 @@ impl History for TileHistory<'_> {
 }
 
 impl<S: Sink> Analyser<S> {
-    /// Without a finder, no text is looked for.
-    pub fn new(first: Frame, settings: Settings, finder: Option<Box<dyn LineFinder + Send>>, mut sink: S) -> Self {
+    /// Without a tracker, no text is looked for.
+    pub fn new(first: Frame, settings: Settings, tracker: Option<Tracker>, mut sink: S) -> Self {
         let (start, grid, first) = (first.time, Grid::new(first.layout), Arc::new(first));
         sink.keep(first.clone());
         Self {
             sink,
             start,
-            examined: 1,
+            first_index: first.index,
             map: ChangeMap::new(&first),
             activity: Activity::new(grid, start),
             settling: Settling::new(grid, start, settings.look_interval),
             flashes: FlashFinder::new(grid.count()),
             recent: RecentFrames::default(),
-            sampler: Sampler::new(first.clone(), settings.sample_interval, settings.dedup_threshold),
-            tracker: finder.map(Tracker::new),
+            sampler: Sampler::new(first.clone(), settings.origin, settings.sample_interval, settings.dedup_threshold),
+            tracker,
             cuts: CutFinder::new(settings.scene_threshold),
             motion: MotionFinder::default(),
             glimpses: Vec::new(),
@@ -107,7 +110,7 @@ impl<S: Sink> Analyser<S> {
         let record = |tile, old: &_, new: &_| self.flashes.record(tile, old, new, now, &self.activity);
         let change = measure("comparing frames", || self.map.update(&frame, record));
         self.pass_time(now, &change);
-        self.examined += 1;
+
         if !change.tiles.is_empty() {
             let is_news = |&&tile: &&usize| self.activity.is_at_rest(tile, now) && !self.activity.is_restless(tile);
             self.recent.push(frame.clone(), change.tiles.iter().filter(is_news).count());
@@ -127,6 +130,10 @@ impl<S: Sink> Analyser<S> {
         if self.sink.is_broken() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
+    pub fn last_time(&self) -> f64 {
+        self.shown.time
+    }
+
     /// Ends the pass, with the last frame shown until `end`.
     pub fn finish(mut self, end: f64) -> Observations {
         self.look(self.settling.unseen().to_vec());
@@ -135,10 +142,10 @@ impl<S: Sink> Analyser<S> {
         if self.sampler.finish(&self.shown, &self.activity) {
             self.sink.keep(self.shown.clone());
         }
-        let sightings = self.tracker.as_mut().map(|tracker| tracker.finish(end)).unwrap_or_default();
+        let sightings = self.tracker.as_mut().map(|tracker| tracker.finish(&self.shown, end)).unwrap_or_default();
         self.send_lines();
         Observations {
-            examined: self.examined,
+            examined: self.first_index..self.shown.index + 1,
             sampled: self.sampler.sampled,
             candidates: self.sampler.candidates,
             glimpses: self.glimpses,

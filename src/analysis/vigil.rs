@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::clock::to_millisecond;
 use crate::text::glance::Glancer;
 use crate::text::news::{NewsReader, is_wordy};
-use crate::text::spans::Span;
+use crate::text::span::Span;
 use crate::vision::change::ChangeMap;
 use crate::vision::frame::Frame;
 use crate::vision::grid::{Grid, TILE};
@@ -58,6 +58,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    fn add(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.new_text.extend(lines);
+        self.earlier_new_lines += self.new_text.drain(..self.new_text.len().saturating_sub(LINES_KEPT)).count();
+    }
+
     pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
         self.matched.iter_mut().chain(&mut self.already_there).chain(&mut self.new_text).chain(&mut self.gone_text)
     }
@@ -132,9 +137,7 @@ impl Vigil {
         if self.finding.last_change.is_some()
             && (self.reader.is_none() || self.finding.sign == Some(Sign::PictureChanged))
         {
-            let mut new: Vec<&Span> = new.iter().filter(|span| is_wordy(&span.text)).collect();
-            new.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.bounds.top.cmp(&b.bounds.top)));
-            self.finding.add(new.into_iter().map(|span| span.text.clone()));
+            self.finding.add(new.iter().map(|span| span.text.clone()).filter(|text| is_wordy(text)));
         }
         if let Some(pattern) = self.wanted.pattern.filter(|_| self.finding.matched.is_none()) {
             self.finding.already_there =
@@ -144,19 +147,12 @@ impl Vigil {
     }
 }
 
-impl Finding {
-    fn add(&mut self, lines: impl IntoIterator<Item = String>) {
-        self.new_text.extend(lines);
-        self.earlier_new_lines += self.new_text.drain(..self.new_text.len().saturating_sub(LINES_KEPT)).count();
-    }
-}
-
 /// Exact down to `least`.
 fn ssim(a: &Frame, b: &Frame, least: f64) -> f64 {
     let grid = Grid::new(a.layout);
     // A window that is centred in one tile reaches into the next.
     let around = |tile| grid.tiles_in(grid.rect(tile).grow(TILE as i32 / 2, TILE as i32 / 2));
-    let mut tiles: Vec<usize> = ChangeMap::new(a).update(b, |_, _, _| {}).tiles.into_iter().flat_map(around).collect();
+    let mut tiles: Vec<usize> = ChangeMap::new(a).changed_tiles(b).into_iter().flat_map(around).collect();
     tiles.sort_unstable();
     tiles.dedup();
     1.0 - dissimilarity(a.luma(), b.luma(), 219.0, tiles.into_iter().map(|tile| grid.rect(tile)), 1.0 - least)

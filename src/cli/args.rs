@@ -7,8 +7,8 @@ use clap::{Args, Parser, Subcommand};
 use super::live::Live;
 use super::looking::{FrameArgs, FramesArgs};
 use crate::clock::{Since, Time};
-use crate::ops::search;
 use crate::ops::transcript::Preference;
+use crate::ops::{list, search};
 use crate::render::report::View;
 use crate::speech::language::Language;
 use crate::text::effort::Effort;
@@ -61,7 +61,7 @@ pub enum Command {
     /// List recent recordings and stored sessions
     List {
         /// How many of each
-        #[arg(long, default_value_t = 10)]
+        #[arg(long, default_value_t = list::DEFAULT_LIMIT)]
         limit: usize,
     },
     /// Show what is installed and running, and how to cure what is missing

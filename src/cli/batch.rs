@@ -91,11 +91,6 @@ impl Tally {
         let (watched, failed) = (self.ids.len() - self.skipped, self.failed.len());
         eprintln!("{watched} watched, {} skipped as already watched, {failed} failed.", self.skipped);
         self.failed.iter().for_each(|source| eprintln!("Failed: {source}"));
-        if !pruned.is_empty() {
-            eprintln!(
-                "Removed the least recently used sessions beyond max_sessions_kept: {}.",
-                plain(&pruned.join(", "))
-            );
-        }
+        listings::pruned(pruned).inspect(|note| eprintln!("{note}"));
     }
 }

@@ -12,9 +12,9 @@ use super::looking::Look;
 use super::{print, progress};
 use crate::clock::stamp;
 use crate::crop::Part;
-use crate::ops::get_frame::copy_picture;
 use crate::ops::live::{Recorded, control, doctor, record, screenshot, wait};
-use crate::render::live;
+use crate::ops::picture_files::copy_picture;
+use crate::render::{self, live};
 use crate::screen::Backend;
 use crate::screen::evidence::Ending;
 use crate::screen::target::{Region, Target, WindowId};
@@ -167,7 +167,7 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
         Live::Capture { target, out } => {
             let shot = progress::show("", |task| screenshot::screenshot(home, &target.into(), task))?;
             out.map(|out| copy_picture(shot.stored.session.about.source.path.as_ref(), &out)).transpose()?;
-            print(json, &live::screenshot_json(&shot), || Ok(live::screenshot(&shot)))?;
+            print(json, &render::json::screenshot(&shot), || Ok(live::screenshot(&shot)))?;
         }
         Live::Windows => {
             let windows = progress::show("", |task| Backend::detect()?.windows(&home.config()?, task))?;
@@ -211,7 +211,7 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
                 stable_seconds,
             };
             let waited = progress::show("", |task| wait::wait(home, &request, task))?;
-            print(json, &live::waited_json(&waited), || Ok(live::waited(&waited)))?;
+            print(json, &render::json::waited(&waited), || Ok(live::waited(&waited)))?;
         }
         Live::Backend => {
             let backend = Backend::detect()?;
@@ -229,7 +229,7 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
 
 fn tell(recorded: &Recorded, json: bool) -> Result<ExitCode> {
     if json {
-        live::recorded_json(recorded).iter().try_for_each(|clip| print(true, clip, || Ok(String::new())))?;
+        render::json::recorded(recorded).iter().try_for_each(|clip| print(true, clip, || Ok(String::new())))?;
     } else {
         print(false, &(), || Ok(live::recorded(recorded)))?;
     }

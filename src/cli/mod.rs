@@ -122,8 +122,7 @@ fn job(home: &Home, id: &str, cancel: bool, json: bool) -> Result<()> {
                 State::Cancelled => return Ok(("cancelled", format!("Job {id} was cancelled.\n"))),
                 State::Failed(error) => bail!(error),
             }
-            task.check()?;
-            std::thread::sleep(POLL);
+            task.sleep(POLL)?;
         }
     })?;
     print(json, &json!({"id": id, "state": state, "result": text}), || Ok(text.clone()))

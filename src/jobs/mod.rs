@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::store::files::{self, Lock, entries};
+use crate::files::{self, Lock, entries};
 use crate::store::home::Home;
 use crate::task::{self, POLL, Progress, Task};
 

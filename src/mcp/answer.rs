@@ -6,7 +6,8 @@ use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock};
 
 use crate::jobs::Answer;
-use crate::render::{picture, plain};
+use crate::render::plain;
+use crate::vision::picture;
 
 /// In base64 and with a full page of text, this stays under the 1 MB that Claude Desktop accepts.
 const IMAGE_BYTES: usize = 680_000;

@@ -203,15 +203,15 @@ macro_rules! parameter {
 
 parameter!(Count, {"type": "integer", "minimum": 1});
 parameter!(Number, {"type": "number"});
-parameter!(Region, {"type": "string", "enum": ["primary", "virtual", "window"]});
+parameter!(Region, {"type": "string", "enum": Region::NAMES});
 parameter!(WindowId, {"type": ["string", "integer"]});
 parameter!(Time, {"type": ["number", "string"]});
 parameter!(Language, {"type": "string"});
-parameter!(Preference, {"type": "string", "enum": ["auto", "captions", "whisper", "none"]});
+parameter!(Preference, {"type": "string", "enum": Preference::NAMES});
 parameter!(View, {"type": "string", "enum": View::NAMES});
-parameter!(Effort, {"type": "string", "enum": ["fast", "auto", "best"]});
+parameter!(Effort, {"type": "string", "enum": Effort::NAMES});
 parameter!(Since, {"type": "string"});
-parameter!(Detail, {"type": "string", "enum": ["overview", "high", "max"]});
+parameter!(Detail, {"type": "string", "enum": Detail::NAMES});
 parameter!(Part, {"type": "object", "properties": (sides())});
 parameter!(Crop, {"type": ["object", "string"], "properties": (sides())});
 

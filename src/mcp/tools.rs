@@ -142,7 +142,11 @@ impl Server {
     #[tool(name = "screenmind_list", annotations(title = "List recordings and sessions", read_only_hint = true))]
     async fn list(&self, Parameters(AnySpelling(params)): Parameters<AnySpelling<params::List>>) -> CallToolResult {
         self.blocking(move |home| {
-            Ok(listings::listing(&list::list(home, params.limit.map_or(10, |limit| limit.0), &Task::default())?))
+            Ok(listings::listing(&list::list(
+                home,
+                params.limit.map_or(list::DEFAULT_LIMIT, usize::from),
+                &Task::default(),
+            )?))
         })
         .await
     }

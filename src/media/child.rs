@@ -123,14 +123,18 @@ impl<'a> Child<'a> {
     /// Call it once the output has ended. Returns the complaints of a child that succeeded.
     pub fn finish(&mut self) -> Result<Vec<String>> {
         let status = self.wait()?;
-        // Whatever it left running would hold its stderr open.
-        self.leash = None;
-        let complaints = self.stderr.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
+        let complaints = self.stop();
         if status.success() {
             Ok(complaints)
         } else {
             Err(Failure { program: self.program.clone(), status, complaints }.into())
         }
+    }
+
+    /// Ends it and whatever it left running, which would hold its stderr open. Returns its complaints so far.
+    pub fn stop(&mut self) -> Vec<String> {
+        self.leash = None;
+        self.stderr.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
     }
 
     fn wait(&mut self) -> Result<ExitStatus> {

@@ -2,25 +2,21 @@
 
 use anyhow::{Result, anyhow};
 
-use super::decoder::Decoder;
-use super::probe::{Media, Video};
-use super::timetable::Timetable;
+use super::decoder::{Decoder, Reel};
 use crate::clock::TimeRange;
 use crate::task::Task;
 use crate::vision::frame::Frame;
 
+pub struct Decoded {
+    /// What ffmpeg complained of, though it carried on.
+    pub complaints: Vec<String>,
+    /// The frames ended within the range, and perhaps only because the video is damaged.
+    pub is_cut_short: bool,
+}
+
 /// Calls `each` with the picture on screen at the start of `range`, then with every later frame in it.
-/// Returns what ffmpeg complained of, if it carried on.
-pub fn decode(
-    media: &Media,
-    video: &Video,
-    range: TimeRange,
-    task: &Task,
-    mut each: impl FnMut(Frame) -> Result<()>,
-) -> Result<Vec<String>> {
-    let timetable =
-        if range.start > 0.0 { Timetable::until(media, video, range.start, task)? } else { Timetable::default() };
-    let mut decoder = Decoder::open_before(media, video, &timetable, range.start, task)?;
+pub fn decode(reel: Reel, range: TimeRange, task: &Task, mut each: impl FnMut(Frame) -> Result<()>) -> Result<Decoded> {
+    let (media, mut decoder) = (reel.media, Decoder::open_before(reel, range.start, task)?);
     // ffmpeg's own seek would give the picture after a hold, not the held one.
     let mut opening: Option<Frame> = None;
     let mut begun = false;
@@ -36,12 +32,14 @@ pub fn decode(
         }
         opening.take().map(&mut each).transpose()?;
         if is_past {
-            return Ok(Vec::new());
+            return Ok(Decoded { complaints: decoder.stop(), is_cut_short: false });
         }
         begun = true;
         each(frame)?;
     }
     opening.map(&mut each).transpose()?;
     let cure = "Check that the file plays, and run `screenmind status` to check ffmpeg";
-    decoder.finish().map_err(|error| anyhow!("Could not decode {}: {error}. {cure}.", media.path.display()))
+    let complaints =
+        decoder.finish().map_err(|error| anyhow!("Could not decode {}: {error}. {cure}.", media.path.display()))?;
+    Ok(Decoded { is_cut_short: !complaints.is_empty(), complaints })
 }

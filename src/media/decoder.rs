@@ -18,6 +18,25 @@ use crate::clock::to_millisecond;
 use crate::task::Task;
 use crate::vision::frame::Frame;
 
+/// A video, and the way to decode it.
+#[derive(Clone, Copy)]
+pub struct Reel<'a> {
+    pub media: &'a Media,
+    pub video: &'a Video,
+    /// It must reach the time at which the video is opened.
+    pub timetable: &'a Timetable,
+    /// As ffmpeg's `-hwaccel` names it.
+    pub hardware: Option<&'static str>,
+    /// None lets ffmpeg take every core.
+    pub threads: Option<usize>,
+}
+
+impl<'a> Reel<'a> {
+    pub fn new(media: &'a Media, video: &'a Video, timetable: &'a Timetable) -> Self {
+        Self { media, video, timetable, hardware: None, threads: None }
+    }
+}
+
 pub struct Decoder<'a> {
     child: Child<'a>,
     video: &'a Video,
@@ -31,16 +50,11 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     /// Opens the video at the last keyframe at or before `start`.
-    pub fn open_before(
-        media: &Media,
-        video: &'a Video,
-        timetable: &Timetable,
-        start: f64,
-        task: &'a Task,
-    ) -> Result<Self> {
+    pub fn open_before(reel: Reel<'a>, start: f64, task: &'a Task) -> Result<Self> {
+        let Reel { media, timetable, .. } = reel;
         // Seeking in a transport stream can overshoot, and then an earlier keyframe is tried.
         for &keyframe in timetable.keyframes_until(start).iter().skip(1).rev().take(2) {
-            let mut decoder = Self::open(media, video, Some(keyframe), task)?;
+            let mut decoder = Self::open(reel, Some(keyframe), task)?;
             if let Some(mut first) = decoder.next()?.filter(|first| first.time <= start) {
                 let earlier = timetable.times.partition_point(|&time| time < first.time - 0.0015);
                 first.index = media.frames_before + earlier as u64 + 1;
@@ -48,12 +62,15 @@ impl<'a> Decoder<'a> {
                 return Ok(decoder);
             }
         }
-        Self::open(media, video, None, task)
+        Self::open(reel, None, task)
     }
 
-    fn open(media: &Media, video: &'a Video, seek: Option<f64>, task: &'a Task) -> Result<Self> {
+    fn open(reel: Reel<'a>, seek: Option<f64>, task: &'a Task) -> Result<Self> {
+        let Reel { media, video, hardware, threads, .. } = reel;
         let mut command = FfmpegCommand::new_with_path(FFMPEG.path()?);
         command.hide_banner().args(["-nostdin", "-nostats", "-copyts"]);
+        hardware.map(|hardware| command.hwaccel(hardware));
+        threads.map(|threads| command.args(["-threads", &threads.to_string()]));
         if let Some(seek) = seek {
             command
                 .args(["-noaccurate_seek", "-seek_timestamp", "1"])
@@ -100,6 +117,11 @@ impl<'a> Decoder<'a> {
     /// Call it once the frames have ended. Returns what ffmpeg complained of, if it carried on.
     pub fn finish(&mut self) -> Result<Vec<String>> {
         self.child.finish()
+    }
+
+    /// Ends it before its frames do. Returns what ffmpeg has complained of.
+    pub fn stop(&mut self) -> Vec<String> {
+        self.child.stop()
     }
 
     pub fn next(&mut self) -> Result<Option<Frame>> {

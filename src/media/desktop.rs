@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::child::{self, Child, any_line};
 use super::programs::{LSOF, NOTIFY_SEND, OSASCRIPT};
-use crate::store::files::entries;
+use crate::files::entries;
 use crate::task::Task;
 
 const NOTIFIER_PATIENCE: Duration = Duration::from_secs(10);

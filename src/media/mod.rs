@@ -3,10 +3,12 @@
 pub mod audio;
 pub mod child;
 pub mod decode;
-mod decoder;
+pub mod decoder;
 pub mod desktop;
 pub mod ffmpeg_log;
+mod ffprobe_json;
 mod growing;
+pub mod hardware;
 pub mod packets;
 pub mod pick;
 pub mod probe;

@@ -2,37 +2,34 @@
 
 use anyhow::{Context, Result};
 
-use super::decoder::Decoder;
-use super::probe::{Media, Video};
-use super::timetable::Timetable;
+use super::decoder::{Decoder, Reel};
 use crate::task::Task;
 use crate::vision::frame::Frame;
 
 /// Starting ffmpeg again costs about as much as decoding this many seconds.
 const WORTH_SEEKING: f64 = 1.5;
-/// A packet's time and its frame's are rounded apart.
-const SLACK: f64 = 0.0011;
 
-/// Calls `each` with the frame on screen at each of `times`, which are in order.
+/// Calls `each` with the frame on screen at each of `times`, which are in order. A frame up to `slack` later counts.
 pub fn pick(
-    (media, video): (&Media, &Video),
-    timetable: &Timetable,
+    reel: Reel,
     times: &[f64],
+    slack: f64,
     task: &Task,
     mut each: impl FnMut(&Frame) -> Result<()>,
 ) -> Result<()> {
+    let Reel { media, timetable, .. } = reel;
     let is_near = |earlier: &f64, later: &f64| {
         timetable.keyframes_until(*later).last().is_none_or(|keyframe| keyframe - earlier < WORTH_SEEKING)
     };
     for run in times.chunk_by(is_near) {
-        let mut decoder = Decoder::open_before(media, video, timetable, run[0], task)?;
+        let mut decoder = Decoder::open_before(reel, run[0], task)?;
         let Some(mut shown) = decoder.next()? else {
             decoder.finish()?;
             return None.with_context(|| format!("No picture could be decoded from {}", media.path.display()));
         };
         let mut next = decoder.next()?;
         for &time in run {
-            while let Some(frame) = next.take_if(|next| next.time <= time + SLACK && shown.time < time) {
+            while let Some(frame) = next.take_if(|next| next.time <= time + slack && shown.time < time) {
                 (shown, next) = (frame, decoder.next()?);
             }
             each(&shown)?;

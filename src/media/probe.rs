@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::child::{Child, Failure, any_line};
 use super::ffmpeg_log::ratio;
+use super::ffprobe_json::{Format, Probed, ProbedChapter, Stream};
 use super::programs::FFPROBE;
 use super::{input_args, packets};
 use crate::clock::to_millisecond;
@@ -98,71 +99,6 @@ pub struct Video {
     pub native_format: Option<String>,
     /// Of the frames that we are given.
     pub colour: ColourSpace,
-}
-
-#[derive(Deserialize)]
-struct Probed {
-    #[serde(default)]
-    streams: Vec<Stream>,
-    #[serde(default)]
-    chapters: Vec<ProbedChapter>,
-    format: Format,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ProbedChapter {
-    start_time: String,
-    tags: Tags,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Tags {
-    title: String,
-    language: String,
-    creation_time: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Format {
-    tags: Tags,
-    format_name: String,
-    start_time: String,
-    duration: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Stream {
-    index: usize,
-    codec_type: String,
-    codec_name: String,
-    width: usize,
-    height: usize,
-    pix_fmt: String,
-    color_range: String,
-    color_space: String,
-    color_transfer: String,
-    avg_frame_rate: String,
-    start_time: String,
-    duration: String,
-    tags: Tags,
-    disposition: Disposition,
-    side_data_list: Vec<SideData>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Disposition {
-    attached_pic: u8,
-    forced: u8,
-}
-
-#[derive(Deserialize)]
-struct SideData {
-    rotation: Option<f64>,
 }
 
 pub fn probe(path: &Path, task: &Task) -> Result<Media> {

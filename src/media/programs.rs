@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 
 use super::child;
+use crate::files::expanded;
 use crate::task::Task;
 
 /// Desktop clients start servers with a bare PATH, or none.
@@ -82,15 +83,14 @@ pub fn javascript_runtime() -> Option<(&'static str, &'static Path)> {
 }
 
 pub fn search_path() -> Result<OsString> {
-    let expand = |folder: &str| PathBuf::from(shellexpand::tilde(folder).as_ref());
     let own = std::env::var_os("PATH").unwrap_or_default();
     let own = std::env::split_paths(&own).filter(|folder| folder.is_absolute());
     // install.sh keeps a current yt-dlp here, which must win over a distribution's old one.
     let installed =
         std::env::current_exe().ok().and_then(|binary| Some(binary.parent()?.parent()?.join("share/screenmind/bin")));
-    let chosen = std::env::var("SCREENMIND_PROGRAMS").map(|folder| expand(&folder));
+    let chosen = std::env::var("SCREENMIND_PROGRAMS").map(|folder| expanded(&folder));
     Ok(std::env::join_paths(
-        chosen.into_iter().chain(BEFORE_PATH.map(expand)).chain(installed).chain(own).chain(AFTER_PATH.map(expand)),
+        chosen.into_iter().chain(BEFORE_PATH.map(expanded)).chain(installed).chain(own).chain(AFTER_PATH.map(expanded)),
     )?)
 }
 

@@ -17,6 +17,8 @@ pub struct Timetable {
     /// In order, from the first frame.
     pub times: Vec<f64>,
     keyframes: Vec<f64>,
+    /// Its clock starts again, as in files joined end to end, so that one time names several frames.
+    pub runs_backwards: bool,
 }
 
 impl Timetable {
@@ -31,6 +33,7 @@ impl Timetable {
             if later > REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         table.times.sort_by(f64::total_cmp);
+        table.runs_backwards = !table.keyframes.is_sorted();
         table.keyframes.sort_by(f64::total_cmp);
         Ok(table)
     }

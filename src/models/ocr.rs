@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::hub::{Hub, hex, mirror};
 use super::place::put_in_place;
-use crate::store::files::{is_older, stamp};
-use crate::task::{Cancelled, Task};
+use crate::files::{is_older, stamp};
+use crate::task::{Cancelled, Task, lock};
 
 pub const NAME: &str = "pp-ocr";
 const PUBLISHER: &str = "https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.10.0/onnx/PP-OCRv6";
@@ -46,7 +46,7 @@ impl OcrModel {
         // SAFETY: models are replaced by renaming, never written in place.
         let map = || std::fs::File::open(&path).and_then(|file| unsafe { memmap2::Mmap::map(&file) });
         let is_right = || map().is_ok_and(|bytes| hex(&Sha256::digest(&bytes)) == self.sha256);
-        *VERDICTS.lock().unwrap_or_else(PoisonError::into_inner).entry((path.clone(), version)).or_insert_with(is_right)
+        *lock(&VERDICTS).entry((path.clone(), version)).or_insert_with(is_right)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::store::files::{Lock, entries};
+use crate::files::{Lock, entries};
 use crate::task::Task;
 
 /// `make` is given a scratch folder and the file to write. It is not called if another process got there first.

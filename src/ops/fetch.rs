@@ -6,10 +6,10 @@ use anyhow::{Result, bail, ensure};
 
 use crate::clock::{Time, TimeRange, stamp};
 use crate::config::Config;
+use crate::files::digest;
 use crate::media::probe::probe;
 use crate::media::site::{Inspected, Site};
 use crate::store::downloads::{Download, Downloads, Record};
-use crate::store::files::digest;
 use crate::store::home::Home;
 use crate::task::Task;
 

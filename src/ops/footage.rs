@@ -1,18 +1,19 @@
 //! A session's pictures: every frame of its source while that is there, and otherwise the frames it kept.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 
+use super::picture_files::{in_home, open_picture};
 use super::turns::Turn;
 use crate::clock::TimeRange;
 use crate::geometry::Rect;
 use crate::media::decode::decode;
+use crate::media::decoder::Reel;
 use crate::media::pick::pick;
 use crate::media::probe::{Media, Video, probe};
 use crate::media::timetable::Timetable;
-use crate::render::picture;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 use crate::store::session::KeptFrame;
@@ -24,8 +25,7 @@ use crate::vision::convert::Pixels;
 use crate::vision::frame::Frame;
 use crate::vision::grid::Grid;
 use crate::vision::motion::{Motion, MotionFinder, Stir};
-
-const PICTURE_ENDINGS: [&str; 3] = ["jpg", "jpeg", "png"];
+use crate::vision::picture;
 
 pub struct Footage<'a> {
     home: &'a Home,
@@ -40,6 +40,12 @@ struct Origin {
     media: Media,
     video: Video,
     timetable: Timetable,
+}
+
+impl Origin {
+    fn reel(&self) -> Reel<'_> {
+        Reel::new(&self.media, &self.video, &self.timetable)
+    }
 }
 
 impl<'a> Footage<'a> {
@@ -72,7 +78,7 @@ impl<'a> Footage<'a> {
         Rect::new(0, 0, source.width.max(1) as i32, source.height.max(1) as i32)
     }
 
-    /// The times of the frames, from the first to a few past `end`. Call it before `each`.
+    /// The times of the frames, from the first to a few past `end`. Call it before `each` and `motion`.
     pub fn times_until(&mut self, end: f64) -> Result<Vec<f64>> {
         let Ok(Origin { media, video, timetable }) = &mut self.source else {
             return Ok(self.stored.session.frames.iter().map(|frame| frame.time).collect());
@@ -103,11 +109,11 @@ impl<'a> Footage<'a> {
         })
     }
 
-    /// Calls `each` with the frame on screen at each of `times`, which are in order. Kept frames are
-    /// enlarged to the size of the source.
-    pub fn each(&self, times: &[f64], mut each: impl FnMut(&Frame) -> Result<()>) -> Result<()> {
-        if let Ok(Origin { media, video, timetable }) = &self.source {
-            return pick((media, video), timetable, times, self.task, each);
+    /// Calls `each` with the frame on screen at each of `times`, which are in order, or up to `slack` later. Kept
+    /// frames are enlarged to the size of the source.
+    pub fn each(&self, times: &[f64], slack: f64, mut each: impl FnMut(&Frame) -> Result<()>) -> Result<()> {
+        if let Ok(origin) = &self.source {
+            return pick(origin.reel(), times, slack, self.task, each);
         }
         let size = (self.picture().width() as u32, self.picture().height() as u32);
         for kept in times.iter().filter_map(|&time| self.stored.session.frame_at(time)) {
@@ -118,19 +124,19 @@ impl<'a> Footage<'a> {
     }
 
     pub fn kept(&self, frame: &KeptFrame) -> Result<RgbImage> {
-        open_picture(&in_home(self.home, &self.stored.folder.join(frame.file()))?)
+        open_picture(&in_home(self.home, &self.stored.path_of(frame))?)
     }
 
     /// What changes in `area` during `range`, from every frame.
     pub fn motion(&self, range: TimeRange, area: Rect) -> Result<Motion> {
-        let Ok(Origin { media, video, .. }) = &self.source else {
+        let Ok(origin) = &self.source else {
             // Frames were kept because they differ.
             let stirs = vec![Stir { start: range.start, end: range.end, bounds: area }];
             return Ok(Motion { stirs, ..Motion::default() });
         };
         self.task.begin("Comparing frames");
         let (mut finder, mut state) = (MotionFinder::default(), None);
-        decode(media, video, range, self.task, |frame| {
+        decode(origin.reel(), range, self.task, |frame| {
             let (map, activity) = state
                 .get_or_insert_with(|| (ChangeMap::new(&frame), Activity::new(Grid::new(frame.layout), frame.time)));
             let change = map.update(&frame, |_, _, _| {});
@@ -160,24 +166,4 @@ fn find_source(stored: &Stored, task: &Task) -> Result<Origin> {
     };
     let video = media.video.take().filter(is_alike).with_context(changed)?;
     Ok(Origin { media, video, timetable: Timetable::default() })
-}
-
-/// The real path of a picture in the home. Any other path is refused.
-pub fn in_home(home: &Home, path: &Path) -> Result<PathBuf> {
-    let is_picture = |real: &PathBuf| {
-        real.extension().is_some_and(|ending| PICTURE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
-    };
-    let root = home.root.canonicalize()?;
-    match path.canonicalize().ok().filter(is_picture).filter(|real| real.starts_with(&root) && real.is_file()) {
-        Some(real) => Ok(real),
-        None => bail!(
-            "{} is not a frame in {}. Give a frame's path from a report, or a time.",
-            path.display(),
-            home.root.display()
-        ),
-    }
-}
-
-pub fn open_picture(path: &Path) -> Result<RgbImage> {
-    Ok(image::open(path).with_context(|| format!("Could not read {}", path.display()))?.into_rgb8())
 }

@@ -6,14 +6,16 @@ use anyhow::{Context, Result, bail, ensure};
 use image::RgbImage;
 use serde::Serialize;
 
-use super::footage::{Footage, in_home, open_picture};
-use crate::clock::{Time, exact_stamp};
+use super::footage::Footage;
+use super::picture_files::{in_home, open_picture, save};
+use crate::clock::{ROUNDING, Time, exact_stamp};
 use crate::crop::Crop;
 use crate::geometry::Rect;
-use crate::render::picture;
 use crate::store::home::Home;
 use crate::store::sessions::{Sessions, Stored};
-use crate::store::{files, views};
+use crate::vision::picture;
+
+use crate::files;
 use crate::task::Task;
 
 pub struct Request {
@@ -66,7 +68,7 @@ pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture>
             let mut footage = Footage::open(home, &stored, task)?;
             let indexed = request.index.map(|index| footage.time_of(index)).transpose()?;
             let time = indexed.or(kept.map(|kept| kept.time)).or(request.time.map(|time| time.0));
-            shoot(&mut footage, time.unwrap_or_default())?
+            shoot(&mut footage, time.unwrap_or_default(), indexed.map_or(1e-6, |_| ROUNDING))?
         }
     };
     let crop = match request.crop {
@@ -99,7 +101,7 @@ fn locate(home: &Home, request: &Request) -> Result<(Stored, Option<PathBuf>)> {
     let Some(path) = &request.path else {
         return Ok((named.context("Give a session: its id, its folder, or `latest`.")?, None));
     };
-    let path = PathBuf::from(shellexpand::tilde(&path.to_string_lossy()).as_ref());
+    let path = files::expanded(&path.to_string_lossy());
     let beside = named.as_ref().map(|stored| stored.folder.join(&path)).filter(|beside| beside.exists());
     let file = in_home(home, &beside.unwrap_or(path))?;
     // Both a session's folder and that of its views are named after it.
@@ -107,7 +109,7 @@ fn locate(home: &Home, request: &Request) -> Result<(Stored, Option<PathBuf>)> {
     Ok((owner.or(named).map_or_else(|| sessions.open("latest"), Ok)?, Some(file)))
 }
 
-fn shoot(footage: &mut Footage, time: f64) -> Result<Shot> {
+fn shoot(footage: &mut Footage, time: f64, slack: f64) -> Result<Shot> {
     let (extent, size) = (footage.extent(), footage.picture());
     ensure!(
         extent.contains(time),
@@ -128,30 +130,10 @@ fn shoot(footage: &mut Footage, time: f64) -> Result<Shot> {
     }
     footage.times_until(time)?;
     let mut shot = None;
-    footage.each(&[time], |frame| {
+    footage.each(&[time], slack, |frame| {
         let image = picture::rgb(frame, u32::MAX)?;
         shot = Some(Shot { image, size, moment: Some((frame.time, frame.index)), warning: None });
         Ok(())
     })?;
     shot.context("No picture could be decoded")
-}
-
-/// At `out`, or else among the session's views as `name`.
-pub fn save(home: &Home, stored: &Stored, name: &str, image: &RgbImage, out: Option<&Path>) -> Result<PathBuf> {
-    out.map_or_else(|| views::save(home, &stored.id, name, &picture::png(image)?), |out| save_as(image, out))
-}
-
-pub fn copy_picture(from: &Path, out: &Path) -> Result<()> {
-    save_as(&open_picture(from)?, out).map(drop)
-}
-
-/// As a JPEG if it is named like one.
-fn save_as(image: &RgbImage, out: &Path) -> Result<PathBuf> {
-    let bytes = match image::ImageFormat::from_path(out) {
-        Ok(image::ImageFormat::Jpeg) => picture::encode_jpeg(image, 92)?,
-        Ok(image::ImageFormat::Png) => picture::png(image)?,
-        _ => bail!("{} must end in .png or .jpg.", out.display()),
-    };
-    std::fs::write(out, bytes).with_context(|| format!("Could not write {}", out.display()))?;
-    Ok(std::path::absolute(out)?)
 }

@@ -7,14 +7,14 @@ use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
 use super::footage::Footage;
-use super::get_frame::save;
+use super::picture_files::save;
 use crate::analysis::findings::Event;
-use crate::clock::{Time, TimeRange, to_millisecond};
+use crate::clock::{ROUNDING, Time, TimeRange, to_millisecond};
 use crate::crop::Crop;
+use crate::files::digest;
 use crate::geometry::Rect;
 use crate::render::sheet::Canvas;
 use crate::render::sheet::layout::Style;
-use crate::store::files::digest;
 use crate::store::home::Home;
 use crate::store::session::Session;
 use crate::store::sessions::Sessions;
@@ -104,7 +104,7 @@ pub fn compose(
     let chosen = action.cells(planner.capacity(wanted));
     let layout = planner.layout(chosen.len());
     let (mut canvas, mut cells, mut map) = (Canvas::new(layout, area), Vec::new(), None);
-    footage.each(&chosen, |frame| {
+    footage.each(&chosen, ROUNDING, |frame| {
         let map = map.get_or_insert_with(|| ChangeMap::new(frame));
         let changes = if options.is_plain { Vec::new() } else { changes(map, frame, area) };
         canvas.add(frame, &changes)?;
@@ -184,7 +184,7 @@ fn flashes(session: &Session, area: Rect) -> Vec<Flash> {
 /// An outline round the whole picture says nothing, and a swarm of them hides it.
 fn changes(map: &mut ChangeMap, frame: &Frame, area: Rect) -> Vec<Rect> {
     let grid = Grid::new(frame.layout);
-    let tiles = map.update(frame, |_, _, _| {}).tiles.into_iter().filter(|&tile| grid.rect(tile).overlaps(area));
+    let tiles = map.changed_tiles(frame).into_iter().filter(|&tile| grid.rect(tile).overlaps(area));
     let mut regions: Vec<Rect> = grid.regions(tiles, OUTLINE_GAP).into_iter().map(|it| it.intersect(area)).collect();
     regions.retain(|&region| area.share_in(region) < 0.9);
     regions.sort_by_key(|region| -region.area());

@@ -13,6 +13,8 @@ use crate::store::home::Home;
 use crate::store::sessions::{Listed, Sessions};
 use crate::task::Task;
 
+pub const DEFAULT_LIMIT: usize = 10;
+
 #[derive(Serialize)]
 pub struct Listing {
     pub capture_dir: String,
@@ -85,7 +87,7 @@ impl From<Listed> for SessionEntry {
         Self {
             id,
             folder,
-            source: about.source.url.unwrap_or(about.source.path),
+            source: about.source.name().to_owned(),
             duration: about.source.duration,
             range: about.range,
             age_seconds,

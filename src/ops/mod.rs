@@ -12,6 +12,7 @@ pub mod live;
 pub mod models;
 pub mod monitor;
 pub mod open;
+pub mod picture_files;
 mod plan;
 pub mod read;
 pub mod readers;
@@ -24,5 +25,6 @@ mod turns;
 pub mod watch;
 
 fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    let chosen = std::env::var("SCREENMIND_CORES").ok().and_then(|count| count.parse().ok());
+    chosen.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(256)
 }

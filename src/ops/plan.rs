@@ -15,18 +15,18 @@ use super::watch::Request;
 use super::{cores, source};
 use crate::clock::TimeRange;
 use crate::config::Config;
+use crate::files::{self, digest};
 use crate::media::desktop::is_being_written;
 use crate::media::probe::{Media, Video, probe};
 use crate::media::site::page::Page;
 use crate::store::downloads::Download;
-use crate::store::files::{self, digest};
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 use crate::store::session::{Outcome, Session, Source};
 use crate::task::{Task, join};
 
 /// Raise it when the analysis improves enough that stored sessions should not stand in for new ones.
-const PIPELINE: u32 = 2;
+const PIPELINE: u32 = 3;
 
 /// Of one range. That is 24 hours, and about as long at 120 frames a second.
 const MOST_SECONDS: f64 = 86_400.0;
@@ -68,7 +68,7 @@ impl<'a> Plan<'a> {
         }
         let range = TimeRange { start: 0.0, end: media.duration }.narrow(request.start, request.end)?;
         check_size(&media, range)?;
-        let budget = request.max_frames.unwrap_or(config.default_max_frames).min(config.frame_budget_ceiling);
+        let budget = config.frame_budget(request.max_frames);
         if media.video.is_some() {
             readers::fetch_models(home, config, request.analysis.ocr.unwrap_or_default(), task)?;
         }

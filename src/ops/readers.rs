@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::models::ocr::{self, OcrModel};
 use crate::store::home::Home;
-use crate::task::Task;
+use crate::task::{Task, lock};
 use crate::text::effort::Effort;
 use crate::text::paddle::Network;
 use crate::text::paddle::detector::Detector;
@@ -63,7 +63,7 @@ impl Readers {
 
     /// One for each thread.
     pub fn reader(&self) -> Result<Reader> {
-        let first = self.first.lock().ok().and_then(|mut first| first.take());
+        let first = lock(&self.first).take();
         let reader = Reader::quick(first.map_or_else(|| Tesseract::with_languages(&self.languages), Ok)?);
         Ok(match &self.recogniser {
             Some(network) => reader.backed_by(network.clone(), self.effort),

@@ -8,7 +8,7 @@ use globset::GlobSet;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Config;
-use crate::store::files::entries;
+use crate::files::{entries, expanded};
 
 pub struct Recording {
     pub path: PathBuf,
@@ -112,8 +112,7 @@ fn find(given: &Path, config: &Config) -> Result<PathBuf> {
     let from_url =
         url::Url::parse(text).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
     // A terminal escapes a dropped file's name with backslashes, and a file URL is not always escaped at all.
-    let spellings = [text, &text.replace('\\', ""), text.trim_start_matches("file://")]
-        .map(|text| PathBuf::from(shellexpand::tilde(text).as_ref()));
+    let spellings = [text, &text.replace('\\', ""), text.trim_start_matches("file://")].map(expanded);
     // A server's working directory is anyone's guess, so a bare name is also looked for among the recordings.
     for path in from_url.into_iter().chain(spellings.clone()).chain([config.capture_dir().join(&spellings[0])]) {
         if let Some(found) = as_typed(&path)? {

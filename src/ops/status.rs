@@ -116,7 +116,7 @@ fn tesseract() -> Dependency {
     Dependency {
         name: "tesseract",
         version: Some(tesseract::version()),
-        path: engine.as_ref().ok().map(Tesseract::data_folder),
+        path: tesseract::data_folder().filter(|_| engine.is_ok()).map(|folder| folder.to_string_lossy().into_owned()),
         problem: engine.err().map(|error| error.to_string()),
     }
 }

@@ -1,14 +1,15 @@
 //! Gets a transcript from the best source there is: written captions, automatic ones, then Whisper.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-#[cfg(feature = "whisper")]
 use super::listen::listen;
+#[cfg(feature = "whisper")]
+use crate::choice::choices;
 use crate::clock::TimeRange;
 use crate::config::Config;
+use crate::files::{self, entries};
 use crate::media::audio;
 use crate::media::probe::Media;
 use crate::media::site::Site;
@@ -16,7 +17,7 @@ use crate::media::site::page::CaptionTrack;
 use crate::speech::language::{Language, choose};
 use crate::speech::{Segment, captions};
 use crate::store::downloads::Download;
-use crate::store::files::{self, entries};
+use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 use crate::store::session::{Outcome, Speech, SpeechSource};
 use crate::task::Task;
@@ -33,19 +34,7 @@ pub enum Preference {
     None,
 }
 
-impl FromStr for Preference {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Ok(match text.trim().to_lowercase().as_str() {
-            "auto" => Self::Auto,
-            "captions" => Self::Captions,
-            "whisper" => Self::Whisper,
-            "none" => Self::None,
-            _ => bail!("{text:?} is not a source of transcripts. Choose auto, captions, whisper or none."),
-        })
-    }
-}
+choices!(Preference, "a source of transcripts": Auto = "auto", Captions = "captions", Whisper = "whisper", None = "none");
 
 #[derive(Clone, Copy)]
 pub struct Transcriber<'a> {
@@ -71,7 +60,7 @@ impl Transcriber<'_> {
     /// What decides the transcript, besides the recording and the range.
     pub fn identity(&self) -> String {
         let beside = self.offers().into_iter().filter_map(|(_, captions)| match captions {
-            Captions::Beside(path) => crate::store::fingerprint::fingerprint(&path).ok(),
+            Captions::Beside(path) => fingerprint(&path).ok(),
             _ => None,
         });
         let model =
@@ -189,7 +178,7 @@ impl Transcriber<'_> {
 
 #[cfg(not(feature = "whisper"))]
 fn listen(_: &Transcriber, _: &dyn Fn() -> usize, _: &Task) -> Result<(Option<String>, Vec<Segment>)> {
-    bail!(crate::speech::NO_WHISPER)
+    anyhow::bail!(crate::speech::NO_WHISPER)
 }
 
 impl Captions<'_> {

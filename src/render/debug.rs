@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::picture::{self, paint};
 use crate::geometry::Rect;
 use crate::text::Reading;
 use crate::text::line::LineImage;
 use crate::text::reader::Reader;
 use crate::vision::frame::Frame;
+use crate::vision::picture::{self, paint};
 
 /// Saves the frame with its changed tiles tinted red, and with the lines found outlined in magenta.
 pub fn save_look(folder: &Path, frame: &Frame, changed: &mut dyn Iterator<Item = Rect>, boxes: &[Rect]) -> Result<()> {

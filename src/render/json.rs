@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use super::report::{Part, View, documents, outline, timeline, trouble};
 use super::screen;
 use crate::clock::TimeRange;
+use crate::ops::live::screenshot::Screenshot;
+use crate::ops::live::wait::Waited;
+use crate::ops::live::{Clip, Recorded};
 use crate::ops::watch::Watched;
 use crate::store::session::KeptFrame;
 use crate::store::sessions::{REPORT_FILE, Stored};
@@ -55,4 +58,32 @@ pub fn watched(watched: &Watched) -> Value {
     value["reused"] = watched.reused.into();
     value["pruned"] = watched.pruned.clone().into();
     value
+}
+
+/// The fields of `watch --json`, with the capture's and those of `more`.
+fn captured(stored: &Stored, own_notes: &[String], more: Value) -> Value {
+    let mut value = session(stored, stored.session.about.range);
+    value["capture"] = json!(stored.session.about.capture);
+    value["warnings"] = stored.session.all_warnings().chain(own_notes).cloned().collect();
+    more.as_object().into_iter().flatten().for_each(|(key, field)| value[key] = field.clone());
+    value
+}
+
+/// One object for each clip.
+pub fn recorded(recorded: &Recorded) -> Vec<Value> {
+    let clip = |Clip { stored, sheet, mark }: &Clip| {
+        captured(stored, &recorded.notes, json!({"sheet": sheet, "mark": mark, "saved_as": recorded.saved_as}))
+    };
+    recorded.clips.iter().map(clip).collect()
+}
+
+pub fn screenshot(Screenshot { stored, notes }: &Screenshot) -> Value {
+    captured(stored, notes, json!({"path": stored.session.about.source.path}))
+}
+
+pub fn waited(Waited { stored, finding, before, after, notes }: &Waited) -> Value {
+    let mut more = json!(finding);
+    more["outcome"] = finding.sign.map_or(json!("timed_out"), |sign| json!(sign));
+    (more["before"], more["after"]) = (json!(before), json!(after));
+    captured(stored, notes, more)
 }

@@ -75,7 +75,7 @@ fn age(seconds: u64) -> String {
 /// One line, for a batch.
 pub fn watched(Watched { stored, reused, .. }: &Watched) -> String {
     let (source, verb) = (&stored.session.about.source, if *reused { "Skipped" } else { "Watched" });
-    let name = code(source.url.as_ref().unwrap_or(&source.path));
+    let name = code(source.name());
     let warnings = warnings(&stored.session.all_warnings().cloned().collect::<Vec<_>>());
     format!(
         "{verb} {name}: {}, {} lines, session {}\n{warnings}",
@@ -83,6 +83,18 @@ pub fn watched(Watched { stored, reused, .. }: &Watched) -> String {
         stored.session.text.len(),
         code(&stored.id)
     )
+}
+
+/// `ids` are of the sessions that were removed to make room.
+pub fn pruned(ids: &[String]) -> Option<String> {
+    let (named, others) = ids.split_at(ids.len().min(3));
+    let more = others.first().map(|_| format!(" and {} more", others.len())).unwrap_or_default();
+    ids.first().map(|_| {
+        format!(
+            "Removed the least recently used sessions, to stay within the limits in config.json: {}{more}.",
+            plain(&named.join(", "))
+        )
+    })
 }
 
 pub fn forgotten(forgotten: &Forgotten) -> String {
@@ -119,7 +131,7 @@ pub fn status(status: &Status) -> String {
 
 pub fn models(list: &ModelList) -> String {
     let entries: String = list.models.iter().map(|entry| format!("- {}\n", model(entry))).collect();
-    format!("Whisper models in {}:\n{entries}", code(&list.folder.to_string_lossy()))
+    format!("Models in {}:\n{entries}", code(&list.folder.to_string_lossy()))
 }
 
 fn model(entry: &ModelEntry) -> String {
@@ -127,7 +139,7 @@ fn model(entry: &ModelEntry) -> String {
         (Some(bytes), true) => format!("{}, in use", size(bytes)),
         (Some(bytes), false) => size(bytes),
         (None, true) => {
-            "in use, not here yet: it is fetched with the first speech, or by `screenmind models fetch`".to_owned()
+            "in use, not here yet: it is fetched when first needed, or by `screenmind models fetch`".to_owned()
         }
         (None, false) => "not fetched".to_owned(),
     };

@@ -9,7 +9,7 @@ pub mod live;
 pub mod looks;
 mod markdown;
 mod origin;
-pub mod picture;
+
 pub mod reply;
 pub mod report;
 mod screen;

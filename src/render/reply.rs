@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 
-use super::focus;
 use super::markdown::{Row, fitting, plain, render};
 use super::report::{self, Part};
+use super::{focus, listings};
 use crate::ops::watch::Watched;
 use crate::store::sessions::Stored;
 use crate::story::Story;
@@ -71,16 +71,8 @@ fn paginate(rows: &[Row]) -> Vec<&[Row]> {
 }
 
 fn notes(watched: &Watched) -> Vec<Row> {
-    let mut notes = watched.notes.clone();
-    if let Some(first) = watched.pruned.get(..watched.pruned.len().min(3)).filter(|first| !first.is_empty()) {
-        let more = watched.pruned.len() - first.len();
-        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-        notes.insert(
-            0,
-            format!("Removed the least recently used sessions beyond max_sessions_kept: {}{more}.", first.join(", ")),
-        );
-    }
-    let rows: Vec<Row> = notes.iter().map(|note| Row::prose(format!("Note: {}", plain(note)))).collect();
+    let notes = listings::pruned(&watched.pruned).into_iter().chain(watched.notes.clone());
+    let rows: Vec<Row> = notes.map(|note| Row::prose(format!("Note: {}", plain(&note)))).collect();
     fitting(&rows, NOTES).to_vec()
 }
 

@@ -9,10 +9,10 @@ use super::target::{Aim, Target};
 use super::{Backend, Grabber, Purpose};
 use crate::clock::stamp;
 use crate::config::Config;
-use crate::render::picture;
 use crate::task::Task;
 use crate::vision::convert::Pixels;
 use crate::vision::frame::Layout;
+use crate::vision::picture;
 
 /// A window that is dragged about would give one for every frame.
 const MOST_WARNINGS: usize = 8;

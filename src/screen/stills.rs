@@ -9,9 +9,9 @@ use image::RgbImage;
 use super::Grabber;
 use crate::geometry::Rect;
 use crate::media::child::{Child, any_line};
-use crate::render::picture;
 use crate::task::Task;
 use crate::vision::convert::Pixels;
+use crate::vision::picture;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::choice::choices;
 use crate::crop::Part;
 use crate::geometry::Rect;
 
@@ -125,18 +126,8 @@ impl Subject {
     }
 }
 
-impl FromStr for Region {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.trim().to_lowercase().as_str() {
-            "primary" => Ok(Self::Primary),
-            "virtual" => Ok(Self::Virtual),
-            "window" => Ok(Self::Window),
-            _ => bail!("{text:?} is not a region. Choose primary, virtual or window; for a part of one, give rect."),
-        }
-    }
-}
+choices!(Region, "a region", "; for a part of one, give rect":
+    Primary = "primary", Virtual = "virtual", Window = "window");
 
 impl FromStr for WindowId {
     type Err = anyhow::Error;

@@ -5,14 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::store::session::{KeptFrame, Session};
-use crate::text::spans::Span;
+use crate::text::span::{SAME_EDGE, Span};
 
 /// A line's neighbours are those it had this many seconds after it appeared, since output follows its command.
 const SETTLED_AFTER: f64 = 1.0;
 /// In heights of the line.
 const FARTHEST_NEIGHBOUR: i32 = 4;
-/// Pane edges this many pixels apart are the same edge.
-const SAME_EDGE: i32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

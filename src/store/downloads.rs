@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Lock, entries};
 use super::home::Home;
 use crate::clock::TimeRange;
+use crate::files::{self, Lock, entries};
 use crate::media::site::page::Page;
 
 /// A broken download can be resumed for this long.

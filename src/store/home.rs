@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::files::{self, Lock, entries};
 use crate::config::Config;
+use crate::files::{self, Lock, entries};
 use crate::system::{keep_private, make_private_folder};
 use crate::task::Task;
 
@@ -84,7 +84,5 @@ impl Home {
 fn folder_from(variable: &str) -> Option<PathBuf> {
     let value = std::env::var_os(variable).filter(|value| !value.is_empty())?;
     // A client's JSON settings pass a tilde on unexpanded.
-    let expanded =
-        value.to_str().map_or_else(|| PathBuf::from(&value), |text| shellexpand::tilde(text).into_owned().into());
-    std::path::absolute(expanded).ok()
+    std::path::absolute(value.to_str().map_or_else(|| PathBuf::from(&value), files::expanded)).ok()
 }

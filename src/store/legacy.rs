@@ -8,18 +8,15 @@ use regex::Regex;
 use super::session::{KeptFrame, Outcome, Session, Source, SpeechSource};
 use crate::clock::TimeRange;
 use crate::geometry::Rect;
+use crate::pattern::pattern;
 use crate::speech::Segment;
-use crate::text::spans::Span;
-use crate::text::tracker::Place;
+use crate::text::span::Place;
+use crate::text::span::Span;
 use crate::vision::keyframes::Tag;
 
 const TITLE: &str = "# ScreenMind Session Report";
 /// It kept no places, so lines stand in rows of this height, with no width.
 const ROW: i32 = 20;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is fixed")
-}
 
 static FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^### Frame [0-9]+ \W ([0-9.]+)s(?: \[(\w+)\])?"));
 static SAID: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^- \*\*([0-9.]+)s ?\W ?([0-9.]+)s\*\* \W (.*)"));

@@ -1,7 +1,7 @@
 //! The home folder and the sessions in it. Nothing here knows of pixels.
 
 pub mod downloads;
-pub mod files;
+
 pub mod fingerprint;
 mod head;
 pub mod home;

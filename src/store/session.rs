@@ -10,7 +10,7 @@ use crate::media::probe::{Chapter, Media};
 use crate::media::site::page::Page;
 use crate::screen::evidence::Capture;
 use crate::speech::Segment;
-use crate::text::spans::Span;
+use crate::text::span::Span;
 use crate::vision::activity::Restless;
 use crate::vision::keyframes::Tag;
 use crate::vision::motion::Motion;
@@ -156,6 +156,11 @@ impl About {
 }
 
 impl Source {
+    /// Its address, or else its path.
+    pub fn name(&self) -> &str {
+        self.url.as_ref().unwrap_or(&self.path)
+    }
+
     pub fn of(media: &Media) -> Self {
         let video = media.video.as_ref();
         Self {

@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::files::{self, Lock, entries, touch};
 use super::head::read_head;
 use super::home::Home;
 use super::legacy;
-use super::session::{About, FORMAT, Session};
+use super::session::{About, FORMAT, KeptFrame, Session};
+use crate::files::{self, Lock, entries, touch};
 use crate::secrets;
 use crate::speech::captions::to_srt;
 use crate::system::exchange;
@@ -34,6 +34,10 @@ impl Stored {
     pub fn new(folder: PathBuf, session: Session) -> Self {
         let session = Session { about: session.about.placed_in(&folder), ..session };
         Self { id: id_of(&folder), session, folder, _in_use: None }
+    }
+
+    pub fn path_of(&self, frame: &KeptFrame) -> PathBuf {
+        self.folder.join(frame.file())
     }
 
     fn held(self) -> Self {
@@ -109,8 +113,7 @@ impl<'a> Sessions<'a> {
         let _reading = Lock::shared(&self.root)?;
         let Some(listed) = self.scan().into_iter().find(|listed| listed.about.key == key) else { return Ok(None) };
         let _ = touch(&listed.folder.join(SESSION_FILE)).and(touch(&listed.folder));
-        let is_whole =
-            |stored: &Stored| stored.session.frames.iter().all(|frame| stored.folder.join(frame.file()).exists());
+        let is_whole = |stored: &Stored| stored.session.frames.iter().all(|frame| stored.path_of(frame).exists());
         Ok(self.load(&listed.folder).ok().filter(is_whole).map(Stored::held))
     }
 
@@ -203,7 +206,7 @@ impl<'a> Sessions<'a> {
             let latest = self.scan().into_iter().next();
             return latest.map(|listed| listed.folder).context("There are no sessions yet. Watch a recording first.");
         }
-        let given = PathBuf::from(shellexpand::tilde(name).as_ref());
+        let given = files::expanded(name);
         let root = self.root.canonicalize()?;
         let id = |path: PathBuf| Some(path.canonicalize().ok()?.strip_prefix(&root).ok()?.iter().next()?.to_owned());
         match id(self.root.join(&given)).or_else(|| id(given)) {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Lock, entries};
 use super::home::Home;
 use crate::clock::to_millisecond;
+use crate::files::{self, Lock, entries};
 use crate::screen::Backend;
 use crate::screen::target::Aim;
 

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::files::{self, entries};
 use super::home::Home;
 use super::sessions::Sessions;
+use crate::files::{self, entries};
 
 const FOLDER: &str = "views";
 /// Of one session. The oldest go first.

@@ -1,7 +1,8 @@
 //! Columns of line numbers. A number may be a line of its own, or the start of the line that it numbers.
 
-use super::track::{Placed, median};
+use super::track::Placed;
 use super::words::columns;
+use crate::statistics::median;
 
 const MOST_DIGITS: usize = 6;
 

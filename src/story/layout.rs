@@ -1,12 +1,12 @@
 //! Puts lines in reading order: pane after pane, and within each, row after row.
 
 use super::colour::background_distance;
-use super::track::{Placed, median};
+use super::track::Placed;
 use super::words::columns;
 use crate::geometry::Rect;
+use crate::statistics::median;
+use crate::text::span::SAME_EDGE;
 
-/// Edges this many pixels apart are the same edge.
-const SAME_EDGE: i32 = 12;
 /// Cells of a table are mostly shorter than this many characters.
 const LONGEST_CELL: f64 = 24.0;
 

@@ -16,7 +16,7 @@ mod words;
 use std::cell::OnceCell;
 
 use crate::clock::TimeRange;
-use crate::text::spans::Span;
+use crate::text::span::Span;
 use appearances::Appearance;
 use changes::Change;
 use documents::Document;

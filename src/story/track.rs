@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::geometry::Rect;
-use crate::text::spans::Span;
+use crate::text::span::Span;
 
 /// What is on screen is noted at every so many spans.
 const STRIDE: usize = 64;
@@ -92,11 +92,4 @@ impl<'a> Track<'a> {
             Some(first..ids.start)
         })
     }
-}
-
-/// The middle one of `values`.
-pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_width::UnicodeWidthStr;
 
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is fixed")
-}
+use crate::pattern::pattern;
 
 /// A line as it is compared: recognisers place spaces unreliably, and confuse a few shapes.
 pub fn key(text: &str) -> String {
@@ -21,8 +20,7 @@ pub fn key(text: &str) -> String {
 
 /// How many cells of a fixed-width font it fills.
 pub fn columns(text: &str) -> usize {
-    let is_wide = |c: char| matches!(c, '\u{2e80}'..='\u{d7a3}' | '\u{f900}'..='\u{faff}' | '\u{ff01}'..='\u{ff60}');
-    text.chars().map(|c| 1 + usize::from(is_wide(c))).sum()
+    text.width()
 }
 
 pub fn letters(text: &str) -> usize {

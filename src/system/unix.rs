@@ -79,6 +79,14 @@ pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
 }
 
+/// Lowers the priority of this thread, and of the threads and children that it starts. Only Linux has one for each thread.
+pub fn give_way() {
+    if cfg!(target_os = "linux") {
+        // SAFETY: a plain system call.
+        unsafe { libc::nice(5) };
+    }
+}
+
 /// The processor time of this thread.
 pub fn thread_seconds() -> f64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

@@ -86,6 +86,8 @@ pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
     Err(ErrorKind::Unsupported.into())
 }
 
+pub fn give_way() {}
+
 /// The clock stands in for processor time, so waiting counts too.
 pub fn thread_seconds() -> f64 {
     static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);

@@ -1,6 +1,7 @@
-//! Parts a line's ink from its colours, highlights, underline and caret.
+//! Parts a line's ink from its colours, highlights and underline.
 
-use super::line::{LineImage, VIVID, widen};
+use super::line::{LineImage, widen};
+use super::tones::VIVID;
 use crate::vision::frame::Plane;
 
 /// An underline hides the descenders that cross it.
@@ -91,24 +92,4 @@ pub fn descent(ink: Plane) -> usize {
     let beyond = bare + band + sparse_from(bare + band);
     let is_underscores = ink.width >= 4 * ink.height && band <= 1 + ink.height / 12 && 5 * beyond <= 2 * ink.height;
     if is_underscores { beyond } else { bare }
-}
-
-/// Gives back the letter under a block caret: a cell nearly full of ink, which reaches below the baseline.
-pub fn invert_caret(depths: &mut [u8], width: usize, baseline: usize) {
-    let height = depths.len() / width;
-    let extent = |x: usize| {
-        let is_inked = |y: &usize| depths[y * width + x] > 128;
-        (0..height).find(is_inked).unwrap_or(0)..(0..height).rfind(is_inked).map_or(0, |last| last + 1)
-    };
-    let extents: Vec<_> = (0..width).map(|x| (x, extent(x))).collect();
-    for run in extents.chunk_by(|a, b| a.1 == b.1) {
-        let (rows, left) = (run[0].1.clone(), run[0].0);
-        let is_cell = (36 * rows.len()..=65 * rows.len()).contains(&(100 * run.len()))
-            && 10 * rows.len() >= 7 * height
-            && 8 * rows.end.saturating_sub(baseline) >= rows.len();
-        let cell = || rows.clone().flat_map(|y| y * width + left..y * width + left + run.len());
-        if is_cell && 5 * cell().filter(|&at| depths[at] > 128).count() >= 3 * rows.len() * run.len() {
-            cell().for_each(|at| depths[at] = 255 - depths[at]);
-        }
-    }
 }

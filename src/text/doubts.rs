@@ -19,28 +19,33 @@ pub struct Doubt {
     pub columns: Range<usize>,
 }
 
-/// For each glyph that is a space, the column at which the line can be cut. Tesseract's word boxes can be far out, so
-/// that is only where the line is seen to be blank, and about where its characters would put it.
-fn cuts(glyphs: &[Glyph], ink: &Ink) -> Vec<Option<usize>> {
+/// For each glyph that is a space, the column at which the line can be cut, which is where it is seen to be blank.
+/// Unless places `are_exact`, that must also be about where its characters would put it.
+fn cuts(glyphs: &[Glyph], ink: &Ink, are_exact: bool) -> Vec<Option<usize>> {
     let advance = ink.width as f32 / glyphs.len() as f32;
+    let is_plausible = |count: usize, width: usize| {
+        are_exact || (width as f32 / advance - count as f32).abs() <= 1.5 + 0.15 * count as f32
+    };
     let mut last = (0, 0);
     let cut = |(at, glyph): (usize, &Glyph)| {
-        let (x, (before, left)) = (glyph.x as usize, last);
-        let is_plausible =
-            |count: usize, width: usize| (width as f32 / advance - count as f32).abs() <= 1.5 + 0.15 * count as f32;
-        let is_cut = glyph.is_space() && x > left && ink.is_blank_at(x);
-        let is_cut = is_cut && is_plausible(at - before, x - left) && is_plausible(glyphs.len() - at, ink.width - x);
+        let (near, (before, left)) = (glyph.is_space().then_some(glyph.x as usize)?, last);
+        let reach = if are_exact { ink.full_height() / 6 } else { 0 };
+        let around = (0..=reach).flat_map(|step| [near + step, near.saturating_sub(step)]);
+        let x = around.filter(|&x| x > left).find(|&x| (x..x + 2).all(|x| ink.is_blank_at(x)))?;
+        let is_cut = is_plausible(at - before, x - left) && is_plausible(glyphs.len() - at, ink.width - x);
         is_cut.then(|| last = (at, x)).map(|()| x)
     };
     glyphs.iter().enumerate().map(cut).collect()
 }
 
-pub fn doubts(glyphs: &[Glyph], ink: &Ink, fills_cells: bool) -> Vec<Doubt> {
+pub fn doubts(glyphs: &[Glyph], ink: &Ink, fills_cells: bool, are_places_exact: bool) -> Vec<Doubt> {
     let mut doubts: Vec<Doubt> = Vec::new();
-    let (cuts, mut first, mut left) = (cuts(glyphs, ink), 0, 0);
+    let (cuts, mut first, mut left) = (cuts(glyphs, ink, are_places_exact), 0, 0);
     for end in (0..=glyphs.len()).filter(|&at| glyphs.get(at).is_none_or(Glyph::is_space)) {
         let Some(right) = (if end < glyphs.len() { cuts[end] } else { Some(ink.width) }) else { continue };
-        if !is_sure(&glyphs[first..end], (right - left) as f32 / ink.full_height() as f32, fills_cells) {
+        let mut inked = (left..right).filter(|&x| !ink.is_blank_at(x));
+        let width = inked.next().map_or(0, |start| inked.next_back().unwrap_or(start) + 1 - start);
+        if !is_sure(&glyphs[first..end], width as f32 / ink.full_height() as f32, fills_cells) {
             match doubts.last_mut().filter(|last| last.columns.end == left) {
                 Some(last) => (last.glyphs.end, last.columns.end) = (end, right),
                 None => doubts.push(Doubt { glyphs: first..end, columns: left..right }),
@@ -63,7 +68,7 @@ pub fn has_unread_accent(glyphs: &[Glyph], ink: &Ink) -> bool {
     marks.len() > dots || (text.contains("fi") && marks.iter().any(|&width| width >= 0.65))
 }
 
-/// `length` is the room that the word takes, in heights of its line.
+/// `length` is that of the word's ink, in heights of its line.
 fn is_sure(word: &[Glyph], length: f32, fills_cells: bool) -> bool {
     let text = spell(word);
     // Tesseract's doubts about code are mostly about where its spaces are, which the cells have settled.
@@ -72,8 +77,8 @@ fn is_sure(word: &[Glyph], length: f32, fills_cells: bool) -> bool {
     }
     let is_prose = text.trim_end_matches(['.', ',', ':']).chars().skip(1).all(|c| c.is_ascii_lowercase())
         && text.starts_with(char::is_alphabetic);
-    // Tesseract says nothing at all of some characters that it does not know.
-    let is_complete = !word.is_empty() && length < 1.8 + 0.8 * word.len() as f32;
+    // Tesseract says nothing at all of some characters that it does not know, and reads a wide one as one narrow one.
+    let is_complete = !word.is_empty() && length < 0.3 + 0.68 * word.len() as f32;
     is_complete
         && text.is_ascii()
         && !has_misfit(&text)

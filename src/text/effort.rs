@@ -1,6 +1,6 @@
 //! How much time the reading of screen text may take.
 
-use std::str::FromStr;
+use crate::choice::choices;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub enum Effort {
@@ -13,15 +13,4 @@ pub enum Effort {
     Best,
 }
 
-impl FromStr for Effort {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> anyhow::Result<Self> {
-        match text.trim().to_lowercase().as_str() {
-            "fast" => Ok(Self::Fast),
-            "auto" => Ok(Self::Auto),
-            "best" => Ok(Self::Best),
-            _ => anyhow::bail!("{text:?} is not a way of reading text. Choose fast, auto or best."),
-        }
-    }
-}
+choices!(Effort, "a way of reading text": Fast = "fast", Auto = "auto", Best = "best");

@@ -2,16 +2,22 @@
 //! Nothing here knows of files or processes.
 
 mod blobs;
+mod caret;
+mod cells;
 mod depths;
 mod doubts;
+#[cfg(test)]
+mod drawing;
 mod edges;
 pub mod effort;
 pub mod finder;
 pub mod glance;
 mod glyphs;
 mod grouping;
+pub mod joining;
 mod likeness;
 pub mod line;
+mod memory;
 mod merge;
 pub mod news;
 mod overlay;
@@ -21,14 +27,18 @@ mod pitch;
 mod polish;
 mod prepare;
 pub mod reader;
+pub mod seam;
 pub mod second_look;
-pub mod spans;
+mod shape;
+pub mod sighting;
+pub mod span;
 pub mod survey;
 pub mod tesseract;
+pub mod tones;
 pub mod tracker;
 
 /// A state of a line that lasts this many seconds was meant, and is not a step in typing.
-const HELD: f64 = 0.9;
+pub const HELD: f64 = 0.9;
 
 #[derive(Clone, Debug, Default)]
 pub struct Reading {

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::glance::{Glancer, Sight, sights};
 use crate::geometry::Rect;
+use crate::pattern::pattern;
 use crate::vision::change::ChangeMap;
 use crate::vision::frame::Frame;
 use crate::vision::grid::Grid;
@@ -21,8 +22,9 @@ const INK: u8 = 24;
 
 /// Times of day and lengths of time, with the letters that OCR takes digits for.
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)\b[\doilsb@]{1,2}( ?: ?[\doilsb@]{2})+([.,]\d+)?( ?[ap]m)?\b|\b(\d+([.,]\d+)? ?(ms|s|secs?|seconds?|m|min|h))+\b";
-    Regex::new(pattern).expect("the pattern is fixed")
+    pattern(
+        r"(?i)\b[\doilsb@]{1,2}( ?: ?[\doilsb@]{2})+([.,]\d+)?( ?[ap]m)?\b|\b(\d+([.,]\d+)? ?(ms|s|secs?|seconds?|m|min|h))+\b",
+    )
 });
 
 #[derive(Debug, Default)]
@@ -64,7 +66,7 @@ impl NewsReader {
     }
 
     pub fn push(&mut self, frame: &Arc<Frame>) -> Result<News> {
-        let changed = self.map.update(frame, |_, _, _| {}).tiles;
+        let changed = self.map.changed_tiles(frame);
         changed.iter().for_each(|&tile| self.tiles[tile].0 = true);
         self.unread_looks += u32::from(self.unread_looks > 0 || !changed.is_empty());
         if self.unread_looks < THOROUGH_EVERY && changed.iter().all(|&tile| self.tiles[tile].1 >= IDLE_CHANGES) {

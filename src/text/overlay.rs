@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::line::Tones;
+use super::tones::Tones;
 use crate::geometry::Rect;
 use crate::vision::frame::Plane;
 

@@ -1,12 +1,13 @@
 //! From glyphs to the text of a line: icons and carets go, and the pixels correct what recognisers often get wrong.
 
 use super::Reading;
+use super::cells::Cells;
 use super::glyphs::{Glyph, is_wide, least_certainty, spell, trim, typical_certainty, words};
-use super::pitch::Cells;
 use super::prepare::Ink;
 
 /// A letter or digit less certain than this makes its line doubtful.
 const DOUBTFUL: f32 = 0.6;
+const SURE_BRACKET: f32 = 0.88;
 /// Signs that say something when they stand beside words.
 const SIGNS: &str = "✓✔✗✘→←€£¥°—–…";
 /// Characters that are plain shapes, and so are read into icons.
@@ -14,11 +15,16 @@ const SHAPES: &str = "一二三十口囗回日目田中品山人八大门凸凹�
 
 /// Also tells whether there is a character for each of the `cells` of a fixed-width line.
 pub fn polish(glyphs: &[Glyph], ink: &Ink, cells: Option<&Cells>) -> (Reading, bool) {
-    let respaced = cells.and_then(|cells| cells.respace(&spell(glyphs))).map(|text| mend_zeros(&text));
+    let spell = |glyphs: &[Glyph]| close_up(&spell(glyphs));
+    let respaced = cells.and_then(|cells| cells.respace(&spell(glyphs)));
     let fills_cells = respaced.is_some();
     let glyphs = if fills_cells { glyphs } else { without_icons(glyphs) };
     let text = respaced.unwrap_or_else(|| mend_strokes(&mend_underscores(&spell(glyphs), ink), ink));
-    (Reading { text: mend_habits(&without_caret(&close_up(&text))), ..unpolished(glyphs) }, fills_cells)
+    let text = mend_habits(&without_caret(&text));
+    // A bracket that was plain to see may be the very mistake that a recording is about.
+    let has_unsure_bracket =
+        glyphs.iter().any(|glyph| "()[]{}".contains(glyph.character) && glyph.certainty < SURE_BRACKET);
+    (Reading { text: if has_unsure_bracket { pair_brackets(&text) } else { text }, ..unpolished(glyphs) }, fills_cells)
 }
 
 pub fn unpolished(glyphs: &[Glyph]) -> Reading {
@@ -55,23 +61,48 @@ fn is_icon(word: &[Glyph]) -> bool {
     word.len() <= 2 && word.iter().all(is_odd)
 }
 
-/// Full-width punctuation has its space built in.
+/// Full-width punctuation has its space built in. Among other scripts it is plain punctuation, and a space.
 fn close_up(text: &str) -> String {
+    if !text.contains(|c: char| is_wide(c) && c.is_alphanumeric()) {
+        let plain = [('，', ", "), ('；', "; "), ('：', ": "), ('（', "("), ('）', ")")];
+        let text = plain.iter().fold(text.to_owned(), |text, (wide, narrow)| text.replace(*wide, narrow));
+        return text.split_whitespace().collect::<Vec<_>>().join(" ").replace(": //", "://");
+    }
+    // A comma after a quote is one of code, whatever the quote holds.
+    let text = text.replace("\"，", "\", ");
     let is_mark = |c: char| is_wide(c) && !c.is_alphanumeric();
     let padded: Vec<char> = format!(" {text} ").chars().collect();
     let is_spare = |around: &[char]| around[1] == ' ' && (is_mark(around[0]) || is_mark(around[2]));
     padded.windows(3).filter(|around| !is_spare(around)).map(|around| around[1]).collect()
 }
 
-/// The slashed or dotted zero of a fixed-width font is read as an at sign, where none makes sense.
-fn mend_zeros(text: &str) -> String {
-    let padded: Vec<char> = format!(" {text}\n").chars().collect();
-    let mend = |around: &[char]| match *around {
-        [before, '@', after] if before.is_ascii_digit() && !after.is_alphabetic() => '0',
-        [' ' | '=' | '(' | ':' | ',' | '.' | '-', '@', '0'..='9' | ',' | ';' | ')' | '.' | '\n'] => '0',
-        _ => around[1],
+/// In small print a square bracket is read as one of the other kinds, and then does not match its partner.
+fn pair_brackets(text: &str) -> String {
+    let (mut characters, mut open) = (Vec::from_iter(text.chars()), Vec::new());
+    for at in 0..characters.len() {
+        let start = match characters[at] {
+            '(' | '[' | '{' => {
+                open.push(at);
+                continue;
+            }
+            ')' | ']' | '}' => open.pop(),
+            _ => None,
+        };
+        let Some(start) = start else { continue };
+        let (inside, pair) = (&characters[start + 1..at], [characters[start], characters[at]]);
+        // An interval may be half open, and a bracket in quotes has no partner.
+        let is_interval =
+            inside.contains(&',') || inside.contains(&';') || inside.windows(2).any(|pair| pair == ['.'; 2]);
+        let is_plain =
+            !is_interval && ['"', '\''].iter().all(|quote| inside.iter().filter(|&c| c == quote).count() % 2 == 0);
+        if is_plain && inside.len() > 1 && matches!(pair, ['[', ')' | '}'] | ['(' | '{', ']']) {
+            (characters[start], characters[at]) = ('[', ']');
+        }
+    }
+    let is_balanced = |[open, close]: [char; 2]| {
+        characters.iter().filter(|&&c| c == open).count() == characters.iter().filter(|&&c| c == close).count()
     };
-    padded.windows(3).map(mend).collect()
+    if [['(', ')'], ['[', ']']].into_iter().all(is_balanced) { String::from_iter(characters) } else { text.to_owned() }
 }
 
 /// Both readers take three quotes for two, and the zero in a hash for a letter.
@@ -134,7 +165,7 @@ fn mend_strokes(text: &str, ink: &Ink) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{mend_habits, mend_zeros};
+    use super::{close_up, mend_habits, pair_brackets};
 
     #[test]
     fn docstrings_and_hashes_are_mended_and_their_likes_are_not() {
@@ -145,10 +176,24 @@ mod tests {
     }
 
     #[test]
-    fn only_a_senseless_at_sign_becomes_a_zero() {
-        assert_eq!(mend_zeros("count: @, size=1@, exit @"), "count: 0, size=10, exit 0");
-        for text in ["user1@host", "@decorator", "\"$@\"", "@@ -1 +1 @@", "a @ b", "react@18"] {
-            assert_eq!(mend_zeros(text), text);
+    fn a_square_bracket_gets_its_partner_back() {
+        for (read, meant) in [
+            ("f(a[\"key\"})", "f(a[\"key\"])"),
+            ("#(cfg(unix)]", "#[cfg(unix)]"),
+            ("table{name] = 1", "table[name] = 1"),
+        ] {
+            assert_eq!(pair_brackets(read), meant);
         }
+        for text in ["x in [0, 1) or (2, 3]", "[0..n)", "(0; 1]", "find(\"[\") + 1", "f({ a: [1] })", "b]) {"] {
+            assert_eq!(pair_brackets(text), text);
+        }
+    }
+
+    #[test]
+    fn full_width_punctuation_stays_only_among_its_own_script() {
+        assert_eq!(
+            ["f(a，b)", "x： int", "http：//host", "你好， 世界"].map(close_up),
+            ["f(a, b)", "x: int", "http://host", "你好，世界"]
+        );
     }
 }

@@ -5,10 +5,12 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use image::GrayImage;
 
-use super::depths::{descent, erase_underline, ink_depths, invert_caret};
+use super::caret::invert_caret;
+use super::cells::Cells;
+use super::depths::{descent, erase_underline, ink_depths};
 use super::glyphs::Glyph;
 use super::line::LineImage;
-use super::pitch::Cells;
+use super::pitch;
 use crate::vision::frame::Plane;
 
 /// How a line is shown to a recogniser.
@@ -50,7 +52,7 @@ impl Ink {
     }
 
     pub fn cells(&self) -> Option<Cells> {
-        Cells::find(Plane { pixels: &self.depths, width: self.width, height: self.height }, self.height - self.descent)
+        pitch::find(Plane { pixels: &self.depths, width: self.width, height: self.height }, self.height - self.descent)
     }
 
     /// Only `parts` of its columns, side by side.

@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use image::GrayImage;
 
 use super::Reading;
+use super::cells::Cells;
 use super::doubts::{Doubt, doubts, has_unread_accent};
 use super::effort::Effort;
 use super::glyphs::{Glyph, is_wide, least_certainty, spell, trim, typical_certainty};
 use super::line::LineImage;
 use super::merge::merge;
 use super::paddle::{Network, recogniser};
-use super::pitch::Cells;
 use super::polish::{polish, unpolished};
 use super::prepare::{Framing, Ink};
 use super::tesseract::{self, Tesseract};
@@ -58,7 +58,7 @@ impl Reader {
             return self.retry(glyphs, &ink, cells.as_ref(), is_steady);
         };
         let fills_cells = cells.as_ref().is_some_and(|cells| cells.respace(&spell(&glyphs)).is_some());
-        let mut doubts = doubts(&glyphs, &ink, fills_cells);
+        let mut doubts = doubts(&glyphs, &ink, fills_cells, self.quick.has_exact_places());
         let doubted: usize = doubts.iter().map(|doubt| doubt.columns.len()).sum();
         let whole = || vec![Doubt { glyphs: 0..glyphs.len(), columns: 0..ink.width }];
         if self.effort == Effort::Best || 10 * doubted > 7 * ink.width || has_unread_accent(&glyphs, &ink) {
@@ -67,8 +67,10 @@ impl Reader {
             return self.retry(glyphs, &ink, cells.as_ref(), is_steady);
         }
         let mut checked = check(careful, &glyphs, &doubts, &ink, self.effort)?;
-        // Not every accent floats, so one that turns up casts doubt on the whole line.
-        let is_foreign = |glyph: &Glyph| matches!(glyph.character, 'À'..='ɏ') && glyph.character.is_alphabetic();
+        // Tesseract can be sure of a wrong reading of an accent or of another script, so one casts doubt on the whole line.
+        let is_foreign = |&Glyph { character, .. }: &Glyph| {
+            character.is_alphabetic() && (matches!(character, 'À'..='ɏ') || is_wide(character))
+        };
         if checked.iter().any(is_foreign) && doubts[..] != whole() {
             checked = check(careful, &glyphs, &whole(), &ink, self.effort)?;
         }

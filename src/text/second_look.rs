@@ -1,8 +1,8 @@
 //! Gives PP-OCR's detector the places where there are strokes that the quick finder could make no line of.
 
 use super::effort::Effort;
-use super::line::Tones;
 use super::paddle::detector::Detector;
+use super::tones::Tones;
 use crate::geometry::Rect;
 use crate::vision::frame::{Channel, Frame, Plane};
 use crate::vision::grid::{Grid, TILE};

@@ -1,8 +1,9 @@
 //! Asks the finders for the lines around some areas of a frame, and keeps those that look like writing.
 
+use super::caret::without_caret;
 use super::finder;
-use super::line::{Tones, VIVID};
 use super::second_look::SecondLook;
+use super::tones::{Tones, VIVID};
 use crate::geometry::Rect;
 use crate::vision::frame::{Channel, Frame};
 
@@ -34,7 +35,7 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Tones)> {
     let is_near = |rect: &Rect| areas.iter().any(|area| area.overlaps(rect.grow(2 * rect.height(), 0)));
     let writing = |channel, rect| {
         let tones = Tones::measure(frame, channel, rect)?;
-        Some((tones.without_caret(frame, rect)?, tones))
+        Some((without_caret(tones, frame, rect)?, tones))
     };
     let mut lines = Vec::new();
     for band in bands(frame.layout.bounds(), areas) {
@@ -60,9 +61,8 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Tones)> {
 }
 
 fn is_vivid(frame: &Frame, area: Rect) -> bool {
-    let half = Rect::new(area.left / 2, area.top / 2, area.width() / 2, area.height() / 2);
     frame.planes()[1..].iter().any(|plane| {
-        let inside = Some(half.intersect(plane.bounds())).filter(|inside| inside.width() > 0);
+        let inside = Some(area.halved().intersect(plane.bounds())).filter(|inside| inside.width() > 0);
         let shades = inside.into_iter().flat_map(|inside| plane.rows(inside)).flatten();
         let (least, most) = shades.fold((u8::MAX, 0), |(least, most), &shade| (shade.min(least), shade.max(most)));
         most.saturating_sub(least) >= VIVID

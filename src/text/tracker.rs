@@ -1,61 +1,24 @@
 //! Follows lines from look to look by their pixels, so that each is read once however it moves.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::HELD;
-use super::line::{LineImage, Tones};
+use super::line::LineImage;
+use super::memory::{Memory, Remembered};
 use super::pane::pane_of;
+use super::sighting::Sighting;
+use super::span::Place;
 use super::survey::LineFinder;
+use super::tones::Tones;
 use crate::geometry::Rect;
 use crate::timings::measure;
 use crate::vision::BRIEF;
 use crate::vision::frame::Frame;
 use crate::vision::settle::SETTLE;
 
-/// Lines that have left the screen are remembered up to this many pixels, in case they come back.
-const MEMORY_BYTES: usize = 12 << 20;
-const MEMORY_LINES: usize = 3000;
 /// A line that stands still for this many seconds could be read by a person.
 const STEADY: f64 = 0.25;
-
-/// Where a line was from a time on.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Place {
-    pub time: f64,
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-}
-
-/// One stay on screen of one set of pixels.
-#[derive(Clone, Debug)]
-pub struct Sighting {
-    pub end: f64,
-    /// Never empty. The first gives the start.
-    pub places: Vec<Place>,
-    /// The number under which its image was sent to be read.
-    pub reading: usize,
-    pub read_at: f64,
-    /// The longest it stood still, in seconds.
-    pub still: f64,
-    /// It came and went on the spot within half a second, and not by typing or scrolling.
-    pub fleeting: bool,
-    pub ink: [u8; 3],
-    pub background: [u8; 3],
-    pub pane: [i32; 2],
-}
-
-impl Sighting {
-    pub fn start(&self) -> f64 {
-        self.places[0].time
-    }
-
-    pub fn last_place(&self) -> Place {
-        self.places[self.places.len() - 1]
-    }
-}
 
 /// When the pixels of a box changed.
 pub trait History {
@@ -82,6 +45,14 @@ impl Line {
         self.places[self.places.len() - 1]
     }
 
+    /// Takes its pixels afresh, because what stays has finished fading in, and an encoder sharpens it.
+    fn recut(&mut self, frame: &Frame) {
+        if self.image.is_at(frame, self.place().bounds) {
+            self.image = Arc::new(LineImage::cut(frame, self.place().bounds, self.image.tones));
+            self.read_at = frame.time.max(self.place().time);
+        }
+    }
+
     fn leave_place(&mut self, time: f64) {
         self.still = self.still.max(time - self.place().time);
     }
@@ -106,21 +77,30 @@ pub struct Look {
     pub fleeting: Vec<(f64, f64)>,
 }
 
+/// Counts the lines sent to be read. Trackers that share one give no number twice.
+#[derive(Clone, Default)]
+pub struct Numbers(Arc<AtomicUsize>);
+
+impl Numbers {
+    fn next(&self) -> usize {
+        self.0.fetch_add(1, Ordering::Relaxed)
+    }
+}
+
 pub struct Tracker {
     finder: Box<dyn LineFinder + Send>,
     on_screen: Vec<Line>,
-    remembered: VecDeque<(Arc<LineImage>, usize, f64)>,
-    remembered_bytes: usize,
-    readings: usize,
+    memory: Memory,
+    numbers: Numbers,
     /// The caller takes them.
     pub to_read: Vec<Unread>,
     sightings: Vec<Sighting>,
 }
 
 impl Tracker {
-    pub fn new(finder: Box<dyn LineFinder + Send>) -> Self {
-        let (on_screen, remembered, to_read, sightings) = Default::default();
-        Self { finder, on_screen, remembered, remembered_bytes: 0, readings: 0, to_read, sightings }
+    pub fn new(finder: Box<dyn LineFinder + Send>, numbers: Numbers) -> Self {
+        let (on_screen, memory, to_read, sightings) = Default::default();
+        Self { finder, on_screen, memory, numbers, to_read, sightings }
     }
 
     /// Brings the lines in and beside `regions` up to date with `frame`.
@@ -184,24 +164,27 @@ impl Tracker {
             .any(|distance| 3 * distance >= region.height())
     }
 
-    /// Sends off the lines that have lasted long enough not to be steps in typing. They are cut afresh,
-    /// because an encoder sharpens what stays.
+    /// Sends off the lines that have lasted long enough not to be steps in typing. `frame` is shown until `now`.
     pub fn ripen(&mut self, frame: &Frame, now: f64) {
-        for line in self.on_screen.iter_mut().filter(|line| line.reading.is_none() && now - line.places[0].time >= HELD)
-        {
-            if line.image.is_at(frame, line.place().bounds) {
-                line.image = Arc::new(LineImage::cut(frame, line.place().bounds, line.image.tones));
-                line.read_at = frame.time.max(line.place().time);
+        for line in self.on_screen.iter_mut().filter(|line| line.reading.is_none()) {
+            let (start, is_ripe) = (line.places[0].time, now - line.places[0].time >= HELD);
+            if is_ripe || (frame.time..now).contains(&(start + STEADY)) {
+                line.recut(frame);
             }
-            line.reading = Some(self.readings);
-            let (number, time, image) = (self.readings, line.places[0].time, line.image.clone());
+            if !is_ripe {
+                continue;
+            }
+            let (number, time, image) = (self.numbers.next(), start, line.image.clone());
+            line.reading = Some(number);
             self.to_read.push(Unread { number, time, image, is_steady: true });
-            self.readings += 1;
         }
     }
 
-    pub fn finish(&mut self, end: f64) -> Vec<Sighting> {
+    pub fn finish(&mut self, last: &Frame, end: f64) -> Vec<Sighting> {
         for mut line in std::mem::take(&mut self.on_screen) {
+            if line.reading.is_none() {
+                line.recut(last);
+            }
             line.leave_place(end);
             self.retire(line, end, false);
         }
@@ -301,20 +284,10 @@ impl Tracker {
     }
 
     fn admit(&mut self, frame: &Frame, rect: Rect, tones: Tones, typed: bool, time: f64) {
-        let known = self
-            .remembered
-            .iter()
-            .enumerate()
-            .rev()
-            .find_map(|(at, (image, ..))| Some((at, image.locate(frame, rect)?)));
-        let (image, reading, read_at, bounds) =
-            match known.and_then(|(at, bounds)| Some((self.remembered.remove(at)?, bounds))) {
-                Some(((image, reading, read_at), bounds)) => {
-                    self.remembered_bytes -= image.bytes();
-                    (image, Some(reading), read_at, bounds)
-                }
-                None => (Arc::new(LineImage::cut(frame, rect, tones)), None, frame.time.max(time), rect),
-            };
+        let (image, reading, read_at, bounds) = match self.memory.recall(frame, rect) {
+            Some((Remembered { image, reading, read_at }, bounds)) => (image, Some(reading), read_at, bounds),
+            None => (Arc::new(LineImage::cut(frame, rect, tones)), None, frame.time.max(time), rect),
+        };
         let places = vec![Place { time, bounds }];
         self.on_screen.push(Line {
             image,
@@ -331,20 +304,18 @@ impl Tracker {
     fn retire(&mut self, line: Line, end: f64, vanished: bool) -> Option<(f64, f64)> {
         let Line { image, reading, read_at, places, still, is_expected, pane } = line;
         let reading = reading.unwrap_or_else(|| {
-            let is_steady = still >= STEADY || !vanished;
-            self.to_read.push(Unread { number: self.readings, time: places[0].time, image: image.clone(), is_steady });
-            self.readings += 1;
-            self.readings - 1
+            let (number, is_steady) = (self.numbers.next(), still >= STEADY || !vanished);
+            self.to_read.push(Unread { number, time: places[0].time, image: image.clone(), is_steady });
+            number
         });
         let start = places[0].time;
-        let fleeting = vanished && !is_expected && places.len() == 1 && (SETTLE..BRIEF).contains(&(end - start));
+        // The picture of each such line is saved, and one too short to be a word could be no event.
+        let is_wordlike = image.plane().width >= 2 * image.plane().height;
+        let fleeting =
+            vanished && is_wordlike && !is_expected && places.len() == 1 && (SETTLE..BRIEF).contains(&(end - start));
         let (ink, background) = (image.ink, image.background);
         self.sightings.push(Sighting { end, places, reading, read_at, still, fleeting, ink, background, pane });
-        self.remembered_bytes += image.bytes();
-        self.remembered.push_back((image, reading, read_at));
-        while self.remembered_bytes > MEMORY_BYTES || self.remembered.len() > MEMORY_LINES {
-            self.remembered_bytes -= self.remembered.pop_front().map_or(0, |(image, ..)| image.bytes());
-        }
+        self.memory.add(Remembered { image, reading, read_at });
         fleeting.then_some((start, end))
     }
 }
@@ -402,14 +373,15 @@ mod tests {
     #[test]
     fn however_a_page_is_scrolled_each_line_is_read_once_and_each_stay_is_one_sighting() {
         for seed in 0..40 {
-            let (mut random, mut tracker) = (fastrand::Rng::with_seed(seed), Tracker::new(Box::new(EdgeFinder)));
+            let (mut random, mut tracker) =
+                (fastrand::Rng::with_seed(seed), Tracker::new(Box::new(EdgeFinder), Numbers::default()));
             let firsts: Vec<usize> = (0..12).map(|_| random.usize(..16)).collect();
             for (&first, second) in firsts.iter().zip(0u8..) {
                 let boxes: Vec<_> = (0..ROWS).flat_map(|row| line(first + row, row)).collect();
                 let frame = Frame::drawn(second.into(), &boxes);
                 tracker.look(&frame, &[frame.layout.bounds()], &Redrawn(frame.time));
             }
-            let sightings = tracker.finish(12.0);
+            let sightings = tracker.finish(&Frame::drawn(12.0, &[]), 12.0);
             let stays = |line: usize| {
                 let shown: Vec<bool> = firsts.iter().map(|&first| (first..first + ROWS).contains(&line)).collect();
                 shown.chunk_by(|a, b| a == b).filter(|run| run[0]).count()

@@ -25,6 +25,16 @@ pub struct Restless {
     pub bounds: Rect,
 }
 
+impl Restless {
+    /// As part of one that was in the same place at the same time, if there is any.
+    pub fn add_to(self, earlier: &mut Vec<Self>) {
+        match earlier.iter_mut().rfind(|other| other.end >= self.start && other.bounds.overlaps(self.bounds)) {
+            Some(other) => (other.end, other.bounds) = (other.end.max(self.end), other.bounds.union(self.bounds)),
+            None => earlier.push(self),
+        }
+    }
+}
+
 pub struct Activity {
     pub grid: Grid,
     last_change: Vec<f64>,
@@ -107,10 +117,7 @@ impl Activity {
         let memory = SLOT * f64::from(RESTLESS_SLOTS);
         self.seen.retain(|seen| now - seen.end <= memory || seen.end - seen.start >= LASTING);
         for &bounds in &regions {
-            match self.seen.iter_mut().rfind(|seen| now - seen.end <= memory && seen.bounds.overlaps(bounds)) {
-                Some(seen) => (seen.end, seen.bounds) = (now, seen.bounds.union(bounds)),
-                None => self.seen.push(Restless { start: (now - memory).max(0.0), end: now, bounds }),
-            }
+            Restless { start: (now - memory).max(0.0), end: now, bounds }.add_to(&mut self.seen);
         }
         self.restless = regions.into_iter().map(|region| region.grow(TILE as i32, TILE as i32)).collect();
     }

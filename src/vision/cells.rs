@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::motion::{Motion, NOTICEABLE, Stir, Transition};
+use crate::clock::ROUNDING;
 use crate::geometry::Rect;
 
-/// A packet's time and its frame's are rounded apart.
-const SLACK: f64 = 0.0011;
 /// Changes weaker than this share of the strongest are not where the action is.
 const MINOR_SHARE: f32 = 0.04;
 const MARGIN: i32 = 40;
@@ -37,12 +36,12 @@ pub struct Action<'a> {
 impl<'a> Action<'a> {
     /// Takes from `motion` and `flashes` what falls among `times`.
     pub fn new(times: &'a [f64], motion: &Motion, mut flashes: Vec<Flash>) -> Self {
-        let (first, last) = (times[0], times[times.len() - 1] + SLACK);
-        let is_within = |transition: &&Transition| transition.time > first + SLACK && transition.time <= last;
+        let (first, last) = (times[0], times[times.len() - 1] + ROUNDING);
+        let is_within = |transition: &&Transition| transition.time > first + ROUNDING && transition.time <= last;
         let transitions: Vec<Transition> = motion.transitions.iter().filter(is_within).copied().collect();
-        flashes.retain(|flash| flash.time >= first - SLACK && flash.time <= last);
+        flashes.retain(|flash| flash.time >= first - ROUNDING && flash.time <= last);
         flashes.sort_by_cached_key(|flash| {
-            transitions.iter().position(|it| (it.time - flash.start).abs() <= SLACK).unwrap_or(usize::MAX)
+            transitions.iter().position(|it| (it.time - flash.start).abs() <= ROUNDING).unwrap_or(usize::MAX)
         });
         let is_movement = |stir: &&Stir| stir.end > stir.start && stir.end > first && stir.start < last;
         Self { times, flashes, transitions, movements: motion.stirs.iter().filter(is_movement).copied().collect() }
@@ -107,7 +106,7 @@ impl<'a> Action<'a> {
     }
 
     fn frame_at(&self, time: f64) -> usize {
-        self.times.partition_point(|&shown| shown <= time + SLACK).saturating_sub(1)
+        self.times.partition_point(|&shown| shown <= time + ROUNDING).saturating_sub(1)
     }
 
     /// Adds, again and again, the moving frame that is farthest from any chosen one.

@@ -170,6 +170,11 @@ impl ChangeMap {
         change
     }
 
+    /// Takes in `frame`, for a caller that wants to know only where it changed.
+    pub fn changed_tiles(&mut self, frame: &Frame) -> Vec<usize> {
+        self.update(frame, |_, _, _| {}).tiles
+    }
+
     /// The quick pass over a row of tiles, which clears nearly all of them.
     fn find_suspects(&self, frame: &Frame, row: usize, peaks: &mut Vec<u8>, suspect: &mut [bool]) {
         suspect.fill(false);

@@ -2,6 +2,10 @@
 
 use std::sync::LazyLock;
 
+use anyhow::Result;
+use image::RgbImage;
+use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix, yuv420_to_rgb, yuv444_to_rgb};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Matrix {
     #[default]
@@ -39,36 +43,31 @@ impl ColourSpace {
         if self.full_range { 255.0 } else { 219.0 }
     }
 
-    pub fn to_rgb(self, yuv: [u8; 3]) -> [u8; 3] {
-        let mut pixel = [yuv];
-        self.convert(&mut pixel);
-        pixel[0]
+    /// The last two planes are of the size of the first, or of half its width and height.
+    pub fn to_rgb(self, [y_plane, u_plane, v_plane]: [&[u8]; 3], width: u32, height: u32) -> Result<RgbImage> {
+        let is_halved = u_plane.len() < y_plane.len();
+        let (y_stride, u_stride) = (width, if is_halved { width.div_ceil(2) } else { width });
+        let planes =
+            YuvPlanarImage { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride: u_stride, width, height };
+        let matrix = match self.matrix {
+            Matrix::Bt601 => YuvStandardMatrix::Bt601,
+            Matrix::Bt709 => YuvStandardMatrix::Bt709,
+            Matrix::Bt2020 => YuvStandardMatrix::Bt2020,
+        };
+        let range = if self.full_range { YuvRange::Full } else { YuvRange::Limited };
+        let (mut image, convert) =
+            (RgbImage::new(width, height), if is_halved { yuv420_to_rgb } else { yuv444_to_rgb });
+        convert(&planes, &mut image, 3 * width, range, matrix)?;
+        self.fit_to_display(image.as_chunks_mut().0);
+        Ok(image)
     }
 
-    /// Turns YUV pixels into RGB in place.
-    pub fn convert(self, pixels: &mut [[u8; 3]]) {
-        let (red, blue) = match self.matrix {
-            Matrix::Bt601 => (0.299, 0.114),
-            Matrix::Bt709 => (0.2126, 0.0722),
-            Matrix::Bt2020 => (0.2627, 0.0593),
-        };
-        let (black, chroma_gain) = if self.full_range { (0, 2.0) } else { (16, 2.0 * 255.0 / 224.0) };
-        let fixed = |value: f32| (value * 65536.0).round() as i32;
-        let (from_v, from_u) = ((1.0 - red) * chroma_gain, (1.0 - blue) * chroma_gain);
-        let green = 1.0 - red - blue;
-        let [y_gain, red_v, green_u, green_v, blue_u] =
-            [255.0 / self.luma_range(), from_v, from_u * blue / green, from_v * red / green, from_u].map(fixed);
-        for pixel in pixels.iter_mut() {
-            let y = (i32::from(pixel[0]) - black) * y_gain + 32768;
-            let (u, v) = (i32::from(pixel[1]) - 128, i32::from(pixel[2]) - 128);
-            *pixel =
-                [y + red_v * v, y - green_u * u - green_v * v, y + blue_u * u].map(|c| (c >> 16).clamp(0, 255) as u8);
-        }
-        self.fit_to_display(pixels);
+    pub fn pixel_to_rgb(self, [luma, blue, red]: [u8; 3]) -> [u8; 3] {
+        self.to_rgb([&[luma], &[blue], &[red]], 1, 1).map_or([luma; 3], |image| image[(0, 0)].0)
     }
 
     /// Turns the RGB of HDR into sRGB in place.
-    pub fn fit_to_display(self, pixels: &mut [[u8; 3]]) {
+    fn fit_to_display(self, pixels: &mut [[u8; 3]]) {
         match self.transfer {
             Transfer::Standard => {}
             Transfer::Hlg => tone_map(pixels, &HLG_LIGHT),
@@ -131,7 +130,7 @@ mod tests {
     fn each_matrix_gives_back_pure_red() {
         let space = |matrix| ColourSpace { matrix, ..ColourSpace::default() };
         for (matrix, yuv) in [(Matrix::Bt601, [81, 90, 240]), (Matrix::Bt709, [63, 102, 240])] {
-            let [red, green, blue] = space(matrix).to_rgb(yuv);
+            let [red, green, blue] = space(matrix).pixel_to_rgb(yuv);
             assert!(red >= 254 && green <= 1 && blue <= 1, "{matrix:?}: {red} {green} {blue}");
         }
     }
@@ -140,7 +139,7 @@ mod tests {
     fn hdr_reference_white_is_shown_as_white() {
         for (transfer, signal) in [(Transfer::Hlg, 0.75), (Transfer::Pq, 0.58)] {
             let space = ColourSpace { matrix: Matrix::Bt2020, transfer, full_range: false };
-            let shown = space.to_rgb([(16.0 + 219.0 * signal) as u8, 128, 128]);
+            let shown = space.pixel_to_rgb([(16.0 + 219.0 * signal) as u8, 128, 128]);
             assert!(shown.iter().all(|&channel| channel >= 240), "{transfer:?}: {shown:?}");
         }
     }

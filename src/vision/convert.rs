@@ -100,27 +100,6 @@ impl<'a> Pixels<'a> {
     }
 }
 
-/// From planes of which the last two are of half size.
-pub fn to_rgb(
-    [y_plane, u_plane, v_plane]: [&[u8]; 3],
-    width: u32,
-    height: u32,
-    colour: ColourSpace,
-) -> Result<Vec<u8>> {
-    let (y_stride, u_stride, v_stride) = (width, width.div_ceil(2), width.div_ceil(2));
-    let planes = yuv::YuvPlanarImage { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride, width, height };
-    let matrix = match colour.matrix {
-        Matrix::Bt601 => YuvStandardMatrix::Bt601,
-        Matrix::Bt709 => YuvStandardMatrix::Bt709,
-        Matrix::Bt2020 => YuvStandardMatrix::Bt2020,
-    };
-    let (mut pixels, range) =
-        (vec![0; 3 * y_plane.len()], if colour.full_range { YuvRange::Full } else { YuvRange::Limited });
-    yuv::yuv420_to_rgb(&planes, &mut pixels, 3 * width, range, matrix)?;
-    colour.fit_to_display(pixels.as_chunks_mut().0);
-    Ok(pixels)
-}
-
 /// Of planes that `Pixels::write_planes` filled.
 pub fn frame(layout: Layout, data: Vec<u8>, time: f64, index: u64) -> Frame {
     let colour = ColourSpace { matrix: Matrix::Bt709, ..ColourSpace::default() };

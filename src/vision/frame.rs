@@ -121,7 +121,7 @@ impl Frame {
 
     pub fn rgb_at(&self, x: i32, y: i32) -> [u8; 3] {
         let [luma, blue, red] = self.planes();
-        self.colour.to_rgb([luma.at(x, y), blue.at(x / 2, y / 2), red.at(x / 2, y / 2)])
+        self.colour.pixel_to_rgb([luma.at(x, y), blue.at(x / 2, y / 2), red.at(x / 2, y / 2)])
     }
 
     /// Whether nothing can be seen in the frame, as at the end of a fade.

@@ -11,6 +11,7 @@ pub mod frame;
 pub mod grid;
 pub mod keyframes;
 pub mod motion;
+pub mod picture;
 pub mod recent;
 pub mod sampler;
 pub mod settle;

@@ -47,6 +47,31 @@ pub struct Motion {
     pub stirs: Vec<Stir>,
 }
 
+impl Motion {
+    /// Takes what happened after `seam` from `later` instead.
+    pub fn append(&mut self, later: Self, seam: f64) {
+        self.transitions.retain(|transition| transition.time <= seam);
+        self.transitions.extend(later.transitions.into_iter().filter(|transition| transition.time > seam));
+        self.is_abridged |= later.is_abridged;
+        self.abridge();
+        self.stirs.retain(|stir| stir.start <= seam);
+        later.stirs.into_iter().filter(|stir| stir.end > seam).for_each(|stir| self.add(stir));
+    }
+
+    fn add(&mut self, stir: Stir) {
+        match self.stirs.last_mut().filter(|last| stir.start - last.end <= MEMORY) {
+            Some(last) => (last.end, last.bounds) = (last.end.max(stir.end), last.bounds.union(stir.bounds)),
+            None => self.stirs.push(stir),
+        }
+    }
+
+    fn abridge(&mut self) {
+        self.transitions.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        self.is_abridged |= self.transitions.len() > MOST_TRANSITIONS;
+        self.transitions.truncate(MOST_TRANSITIONS);
+    }
+}
+
 #[derive(Default)]
 pub struct MotionFinder {
     /// Every recent change, with its plain size as its strength, and whether it is a transition.
@@ -64,10 +89,7 @@ impl MotionFinder {
         let stands_out = self.stands_out(step);
         self.recent.push_back((step, stands_out));
         if step.strength >= NOTICEABLE {
-            match self.motion.stirs.last_mut().filter(|stir| time - stir.end <= MEMORY) {
-                Some(stir) => (stir.end, stir.bounds) = (time, stir.bounds.union(step.bounds)),
-                None => self.motion.stirs.push(Stir { start: time, end: time, bounds: step.bounds }),
-            }
+            self.motion.add(Stir { start: time, end: time, bounds: step.bounds });
         }
     }
 
@@ -75,7 +97,7 @@ impl MotionFinder {
         while !self.recent.is_empty() {
             self.settle_oldest();
         }
-        self.abridge();
+        self.motion.abridge();
         self.motion
     }
 
@@ -100,15 +122,8 @@ impl MotionFinder {
         }
         self.motion.transitions.push(Transition { strength: transition.strength.round(), ..transition });
         if self.motion.transitions.len() > 2 * MOST_TRANSITIONS {
-            self.abridge();
+            self.motion.abridge();
         }
-    }
-
-    fn abridge(&mut self) {
-        let transitions = &mut self.motion.transitions;
-        transitions.sort_by(|a, b| b.strength.total_cmp(&a.strength));
-        self.motion.is_abridged |= transitions.len() > MOST_TRANSITIONS;
-        transitions.truncate(MOST_TRANSITIONS);
     }
 }
 

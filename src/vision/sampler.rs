@@ -27,7 +27,7 @@ pub struct Candidate {
 }
 
 pub struct Sampler {
-    start: f64,
+    origin: f64,
     interval: f64,
     /// One less the SSIM at which a sample is a duplicate.
     tolerance: f64,
@@ -36,22 +36,24 @@ pub struct Sampler {
     last_sampled: u64,
     last_candidate: Arc<Frame>,
     text_changed: bool,
-    pub sampled: u64,
+    /// The times of the frames that were sampled.
+    pub sampled: Vec<f64>,
     pub candidates: Vec<Candidate>,
 }
 
 impl Sampler {
-    /// `first` is the first candidate. An `interval` of zero samples every frame.
-    pub fn new(first: Arc<Frame>, interval: f64, dedup_threshold: f64) -> Self {
+    /// `first` is the first candidate. Sampling times are counted from `origin`. An `interval` of zero samples
+    /// every frame.
+    pub fn new(first: Arc<Frame>, origin: f64, interval: f64, dedup_threshold: f64) -> Self {
         let mut sampler = Self {
-            start: first.time,
+            origin,
             interval,
             tolerance: 1.0 - dedup_threshold,
-            next: 1,
+            next: (((first.time - origin) / interval) as u64).saturating_add(1),
             last_sampled: first.index,
             last_candidate: first.clone(),
             text_changed: false,
-            sampled: 1,
+            sampled: vec![first.time],
             candidates: Vec::new(),
         };
         sampler.add(&first, Reason::Sample(1.0));
@@ -66,7 +68,7 @@ impl Sampler {
     /// The `unseen` regions have not been looked at yet, so may hold new text.
     pub fn pass_time(&mut self, shown: &Arc<Frame>, now: f64, activity: &Activity, unseen: &[Rect]) -> bool {
         // The margin keeps a frame stamped exactly on a sampling time from being one too late for it.
-        let elapsed = now - self.start - 1e-4;
+        let elapsed = now - self.origin - 1e-4;
         if self.interval > 0.0 {
             if elapsed <= self.next as f64 * self.interval {
                 return false;
@@ -89,7 +91,7 @@ impl Sampler {
     }
 
     fn sample(&mut self, frame: &Arc<Frame>, activity: &Activity, is_wanted: bool) -> bool {
-        self.sampled += u64::from(frame.index != self.last_sampled);
+        self.sampled.extend((frame.index != self.last_sampled).then_some(frame.time));
         self.last_sampled = frame.index;
         if frame.index == self.last_candidate.index {
             return false;

@@ -1,8 +1,8 @@
 //! The second reader, and a floor under accuracy as a whole.
 
-use crate::clip::{BLACK, DARK, H264, Screen, WHITE, encode, ffmpeg, sentence};
-use crate::harness::{OCR_MODELS, User, assert_has};
-use crate::server::Server;
+use crate::support::clip::{BLACK, DARK, H264, Screen, WHITE, encode, ffmpeg, sentence};
+use crate::support::server::Server;
+use crate::support::{OCR_MODELS, User, assert_has};
 
 #[test]
 fn nearly_every_line_of_a_compressed_scroll_is_read_and_little_else() {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::harness::{User, assert_has, signal};
+use crate::support::{Process, User, assert_has, signal};
 
 #[test]
 fn a_folder_is_watched_past_a_bad_file_and_only_once() {
@@ -32,12 +32,15 @@ fn a_folder_is_watched_past_a_bad_file_and_only_once() {
 #[test]
 fn the_monitor_waits_for_a_recording_to_be_finished_then_tells_of_it() {
     let mut user = User::new();
-    user.stand_in("notify-send", &format!("echo \"$@\" >> '{}'", user.path("notified").display()));
+    let (notifier, name) =
+        if cfg!(target_os = "macos") { ("osascript", "<quick>.mp4") } else { ("notify-send", "&lt;quick&gt;.mp4") };
+    user.stand_in(notifier, &format!("echo \"$@\" >> '{}'", user.path("notified").display()));
     user.note("Desktop/old.mp4", "Already there");
     let content = std::fs::read(user.note("slow.mkv", "Arrived at last")).unwrap();
     let mut command = user.command();
-    let mut monitor =
-        command.args(["monitor", "--analyze", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let Process(monitor) = &mut Process(
+        command.args(["monitor", "--analyze", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+    );
     let (sender, arrivals) = std::sync::mpsc::channel();
     let mut printed = BufReader::new(monitor.stdout.take().unwrap()).lines();
     std::thread::spawn(move || printed.try_for_each(|line| sender.send(line.unwrap())));
@@ -54,5 +57,5 @@ fn the_monitor_waits_for_a_recording_to_be_finished_then_tells_of_it() {
     assert_has(&user.run(&["search", "arrived"]), &["Arrived at last"]);
     assert!(signal(monitor.id(), libc::SIGTERM) && monitor.wait().unwrap().success());
     let notified = std::fs::read_to_string(user.path("notified")).unwrap();
-    assert!(notified.lines().count() == 2 && notified.contains("&lt;quick&gt;.mp4"), "{notified}");
+    assert!(notified.matches("New recording").count() == 2 && notified.contains(name), "{notified}");
 }

@@ -1,7 +1,7 @@
 //! Transcripts from captions.
 
-use crate::clip::{Screen, ffmpeg};
-use crate::harness::{User, assert_has};
+use crate::support::clip::{Screen, ffmpeg};
+use crate::support::{User, assert_has};
 
 const SRT: &str =
     "1\n00:00:00,500 --> 00:00:01,500\nHere is the café\n\n2\n00:00:04,000 --> 00:00:05,000\nAnd now it fails\n";

@@ -4,9 +4,9 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::desktop::{Desktop, Process, lines};
-use crate::harness::{User, assert_has, eventually, names};
-use crate::mcp::Client;
+use crate::support::client::Client;
+use crate::support::desktop::{Desktop, lines};
+use crate::support::{Process, User, assert_has, eventually, names};
 
 #[tokio::test]
 async fn a_screenshot_is_a_session_with_its_text() {
@@ -144,6 +144,9 @@ exec "$REAL" "$@""#,
     let recorded = user.json(&["record", "--seconds", "2", "--fps", "30"]);
     assert_eq!(lines(&recorded), ["On a Mac"]);
     let cells = recorded["sheet"]["cells"].as_array().unwrap();
-    assert!(cells.iter().all(|cell| (30.0 * cell["time"].as_f64().unwrap() + 0.1).fract() < 0.2), "{cells:?}");
+    assert!(
+        !cells.is_empty() && cells.iter().all(|cell| (30.0 * cell["time"].as_f64().unwrap() + 0.1).fract() < 0.2),
+        "{cells:?}"
+    );
     assert_has(&recorded["warnings"].to_string(), &["Screen Recording"]);
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use crate::faults::assert_whole;
-use crate::harness::{Gate, User, assert_has, eventually, names};
-use crate::mcp::Client;
+use crate::support::assert_whole;
+use crate::support::client::Client;
+use crate::support::{Gate, Process, User, assert_has, eventually, names};
 
 #[test]
 fn eight_processes_share_a_home_while_it_is_pruned() {
@@ -38,7 +38,9 @@ fn a_session_is_not_pruned_from_under_its_reader() {
     user.configure(r#"{"max_sessions_kept": 1}"#);
     let first = user.watch(&user.note("a.mp4", "First"), &[]).id;
     let gate = Gate::before_ffmpeg(&mut user);
-    let mut reader = user.command().args(["get-frame", &first, "--time", "0.5"]).stdout(Stdio::null()).spawn().unwrap();
+    let Process(reader) = &mut Process(
+        user.command().args(["get-frame", &first, "--time", "0.5"]).stdout(Stdio::null()).spawn().unwrap(),
+    );
     eventually("it is reading", || gate.is_reached());
     user.env.clear();
     assert!(user.watch(&user.note("b.mp4", "Second"), &[]).pruned.is_empty());
@@ -60,7 +62,7 @@ async fn fifty_calls_queue_while_status_and_search_answer() {
         let (client, (tool, arguments)) = (client.clone(), call[number % 2].clone());
         calls.spawn(async move { client.ask(tool, arguments).await });
     }
-    while client.call("status", json!({})).await.unwrap().matches("b.mp4").count() < 25 {}
+    client.wait_for_status(|status| status.matches("b.mp4").count() >= 25).await;
     assert_has(&client.call("search", json!({"query": "earlier"})).await.unwrap(), &["Stored earlier"]);
     assert!(calls.try_join_next().is_none());
     gate.open();

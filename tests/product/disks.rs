@@ -1,17 +1,33 @@
 //! A full disk and a read-only one, for real: each is a mount that only the test's own processes see.
 
+use std::ffi::OsStr;
 use std::process::Command;
 
-use crate::clip::{Screen, sentence};
-use crate::harness::{User, assert_has};
+use crate::support::clip::{Screen, sentence};
+use crate::support::{User, assert_has};
 
-/// Runs `script` with mounts of its own and the binary as `$S`. Returns stdout and stderr.
+/// The command that gives another one mounts of its own. A chroot forbids user namespaces, so there it takes root.
+fn unshare() -> Command {
+    let ways = ["unshare --map-root-user", "unshare", "sudo --non-interactive unshare"].map(|way| {
+        move || {
+            let mut command = Command::new("env");
+            command.args(way.split(' ')).args(["--mount", "--propagation", "unchanged"]);
+            command
+        }
+    });
+    let way = ways.into_iter().find(|way| way().arg("true").output().unwrap().status.success());
+    way.expect("these tests need user namespaces, root, or sudo without a password")()
+}
+
+/// Runs `script` with the binary as `$S`, where it may mount something on the home. Returns stdout and stderr.
 fn with_mounts(user: &User, script: &str) -> String {
-    let own = user.command();
-    let mut command = Command::new("unshare");
-    command.args(["--map-root-user", "--mount", "sh", "-ec", &format!("exec 2>&1\n{script}")]);
-    command.envs(own.get_envs().filter_map(|(name, value)| Some((name, value?)))).env_remove("SCREENMIND_HOME");
-    let output = command.current_dir(user.path("")).env("S", own.get_program()).output().unwrap();
+    let (own, mut command) = (user.command(), unshare());
+    let setting = |(name, value): (&OsStr, Option<&OsStr>)| Some([name, value?].join(OsStr::new("=")));
+    command
+        .args(["env", "-u", "SCREENMIND_HOME"])
+        .args(own.get_envs().chain([(OsStr::new("S"), Some(own.get_program()))]).filter_map(setting));
+    command.args(["sh", "-ec", &format!("exec 2>&1; trap 'umount -l .screenmind' EXIT\n{script}")]);
+    let output = command.current_dir(user.path("")).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
 }

@@ -1,7 +1,7 @@
 //! Bad input gets a message with its cause and cure, and leaves nothing behind.
 
-use crate::clip::{H264, Screen, encode, sentence};
-use crate::harness::{Gate, User, assert_has, eventually, names, signal};
+use crate::support::clip::{H264, Screen, encode, sentence};
+use crate::support::{Gate, Process, User, assert_has, eventually, names, signal};
 
 #[test]
 fn a_file_that_cannot_be_watched_is_explained() {
@@ -85,7 +85,7 @@ fn ctrl_c_ends_the_children_and_leaves_nothing() {
     let mut user = User::new();
     user.note("a.mp4", "Hello");
     let gate = Gate::before_ffmpeg(&mut user);
-    let mut child = user.command().args(["watch", "a.mp4"]).spawn().unwrap();
+    let Process(child) = &mut Process(user.command().args(["watch", "a.mp4"]).spawn().unwrap());
     eventually("ffmpeg starts", || gate.is_reached());
     signal(child.id(), libc::SIGINT);
     assert_eq!(child.wait().unwrap().code(), Some(130));

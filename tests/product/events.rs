@@ -1,7 +1,7 @@
 //! Brief events, and the movements that are not events.
 
-use crate::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode};
-use crate::harness::{User, assert_has, near, watch};
+use crate::support::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode};
+use crate::support::{User, assert_has, near, watch};
 
 #[test]
 fn a_toast_of_one_frame_is_kept_and_read() {
@@ -60,8 +60,10 @@ fn an_odd_frame_in_moving_footage_is_an_event() {
     let user = User::new();
     let footage =
         "-f lavfi -i life=s=64x36:r=30:ratio=0.4:seed=1:life_color=#606060:death_color=#202020,scale=640:360 -t 3";
-    let clip =
-        crate::clip::ffmpeg(&format!("{footage} -vf negate=enable='eq(n,50)' {H264}"), &user.path("footage.mp4"));
+    let clip = crate::support::clip::ffmpeg(
+        &format!("{footage} -vf negate=enable='eq(n,50)' {H264}"),
+        &user.path("footage.mp4"),
+    );
     let session = user.watch(&clip, &[]);
     assert!(matches!(&session.events[..], [event] if near(event.start, 1.667)), "{:?}", session.events);
 }

@@ -6,15 +6,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::clip::{H264, Screen, encode, ffmpeg, sentence};
-use crate::harness::{Gate, User, assert_has, eventually, names};
-use crate::mcp::Client;
-use crate::server::{Fault, Server};
-
-/// How many times each kind of work is killed. `KILLS` in the environment raises it.
-pub fn kills() -> usize {
-    std::env::var("KILLS").map_or(3, |count| count.parse().unwrap())
-}
+use crate::support::client::Client;
+use crate::support::clip::{H264, Screen, encode, ffmpeg, sentence};
+use crate::support::server::{Fault, Server};
+use crate::support::{Gate, User, assert_has, assert_whole, eventually, kills, names};
 
 /// Runs `work` once whole, then again and again with `kill -9` at a random moment of its length.
 fn kill_at_random(user: &User, seed: u64, work: impl Fn(usize) -> Vec<String>, check: impl Fn()) {
@@ -33,15 +28,6 @@ fn kill_at_random(user: &User, seed: u64, work: impl Fn(usize) -> Vec<String>, c
     }
     assert!(start(kills() + 1).wait().unwrap().success());
     assert_eq!(names(&user.home().join("tmp")), [""; 0]);
-}
-
-pub fn assert_whole(user: &User) {
-    for id in user.sessions() {
-        let session = user.json(&["read", &id]);
-        let exists = |path: &Value| std::fs::exists(path.as_str().unwrap()).unwrap();
-        let frames = session["frames"].as_array().unwrap();
-        assert!(exists(&session["report_path"]) && frames.iter().all(|frame| exists(&frame["path"])), "{id}");
-    }
 }
 
 fn pages(user: &User, name: &str) {
@@ -127,7 +113,7 @@ fn children_that_would_wait_for_ever_die_with_their_owner() {
 }
 
 #[tokio::test]
-async fn the_server_outlives_a_hung_or_crashed_ffmpeg_and_a_panic() {
+async fn the_server_outlives_a_hung_or_crashed_ffmpeg() {
     let mut user = User::new();
     user.note("Desktop/a.mp4", "Hello there");
     let fault = user.path("fault");
@@ -141,13 +127,22 @@ async fn the_server_outlives_a_hung_or_crashed_ffmpeg_and_a_panic() {
         assert_has(&client.call("watch", json!({})).await.unwrap_err(), &["ffmpeg", cause]);
     }
     std::fs::remove_file(fault).unwrap();
-    if cfg!(debug_assertions) {
-        std::fs::write(user.home().join("crash"), "").unwrap();
-        for tool in ["watch", "list"] {
-            assert_has(&client.call(tool, json!({})).await.unwrap_err(), &["crashed, which is a bug"]);
-        }
-        std::fs::remove_file(user.home().join("crash")).unwrap();
+    assert_has(&client.call("watch", json!({})).await.unwrap(), &["Hello there"]);
+}
+
+#[tokio::test]
+#[cfg_attr(not(debug_assertions), ignore = "only a debug build can be asked to crash")]
+async fn the_server_outlives_a_panic() {
+    let user = User::new();
+    user.note("Desktop/a.mp4", "Hello there");
+    let client = Client::start(&user).await;
+    client.call("list", json!({})).await.unwrap();
+
+    std::fs::write(user.home().join("crash"), "").unwrap();
+    for tool in ["watch", "list"] {
+        assert_has(&client.call(tool, json!({})).await.unwrap_err(), &["crashed, which is a bug"]);
     }
+    std::fs::remove_file(user.home().join("crash")).unwrap();
     assert_has(&client.call("watch", json!({})).await.unwrap(), &["Hello there"]);
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode, ffmpeg};
-use crate::harness::{User, near};
+use crate::support::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode, ffmpeg};
+use crate::support::{User, near};
 
 const FIRST: &str = "Opening the project";
 const SECOND: &str = "Build has finished";

@@ -1,32 +1,19 @@
 //! What programs and stored sessions rely on. A line may be added to a pinned file, but never taken from it.
 
 use std::collections::BTreeSet;
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::harness::{User, assert_has, assert_matches_file};
-use crate::mcp::Client;
+use crate::support::client::Client;
+use crate::support::{User, assert_has, assert_matches_file, copy_folder, fields};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
-
-/// Every path in `value`, such as `watch .text[].box[]`.
-pub fn fields(path: &str, value: &Value) -> BTreeSet<String> {
-    let inner: Vec<_> = match value {
-        Value::Object(object) => object.iter().map(|(key, value)| fields(&format!("{path}.{key}"), value)).collect(),
-        Value::Array(items) => items.iter().map(|item| fields(&format!("{path}[]"), item)).collect(),
-        _ => Vec::new(),
-    };
-    let inner: BTreeSet<String> = inner.into_iter().flatten().collect();
-    if inner.is_empty() { [format!("{path}\n")].into() } else { inner }
-}
 
 fn with_format_1() -> User {
     let user = User::new();
     user.run(&["list"]);
-    let mut copy = Command::new("cp");
-    copy.arg("-R").arg(format!("{FIXTURES}/format-1")).arg(user.home().join("sessions/1_checkout"));
-    assert!(copy.status().unwrap().success());
+    copy_folder(&Path::new(FIXTURES).join("format-1"), &user.home().join("sessions/1_checkout"));
     user
 }
 
@@ -48,7 +35,10 @@ fn json_fields_are_pinned() {
     let user = User::new();
     std::fs::copy(format!("{FIXTURES}/checkout.mp4"), user.path("Desktop/a.mp4")).unwrap();
     std::fs::copy(format!("{FIXTURES}/format-1/transcript.srt"), user.path("Desktop/a.srt")).unwrap();
-    user.clip("log.mp4", [(crate::clip::Screen::terminal(&["$ make test", "building the shop", "all is well"]), 40)]);
+    user.clip(
+        "log.mp4",
+        [(crate::support::clip::Screen::terminal(&["$ make test", "building the shop", "all is well"]), 40)],
+    );
     let calls = [
         "watch Desktop/a.mp4",
         "read latest",

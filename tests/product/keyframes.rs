@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use crate::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode, sentence};
-use crate::harness::{User, assert_has, names, watch};
+use crate::support::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode, sentence};
+use crate::support::{User, assert_has, names, watch};
 
 fn block_at(step: u32) -> Screen {
     Screen::new(WHITE).rect([step * 37 % 500, 100 + step * 53 % 120, 130, 130], 0x3366cc)

@@ -3,21 +3,18 @@
 use image::RgbImage;
 use serde_json::{Value, json};
 
-use crate::clip::{BLACK, H264, RED, Screen, WHITE, encode, ffmpeg};
-use crate::harness::{User, assert_has, near};
-use crate::mcp::Client;
+use crate::support::client::Client;
+use crate::support::clip::{BLACK, H264, RED, Screen, WHITE, encode, ffmpeg};
+use crate::support::{User, assert_has, is_colour, near};
 
 const GREEN: u32 = 0x2a9d4a;
 
-pub fn picture(reply: &Value) -> RgbImage {
+fn picture(reply: &Value) -> RgbImage {
     image::open(reply["path"].as_str().unwrap()).unwrap().into_rgb8()
 }
 
-pub fn count(picture: &RgbImage, colour: u32) -> usize {
-    picture
-        .pixels()
-        .filter(|pixel| pixel.0.iter().zip(&colour.to_be_bytes()[1..]).all(|(a, b)| a.abs_diff(*b) <= 14))
-        .count()
+fn count(picture: &RgbImage, colour: u32) -> usize {
+    picture.pixels().filter(|pixel| is_colour(pixel, colour)).count()
 }
 
 fn indices(sheet: &Value) -> Vec<u64> {
@@ -42,7 +39,7 @@ fn number_shown(frame: &Value) -> u64 {
 fn any_frame_comes_whole_with_its_true_time() {
     let user = counting();
     for (option, value, index) in
-        [("--time", "0", 1), ("--time", "1.998", 50), ("--time", "2", 51), ("--time", "4", 100), ("--index", "77", 77)]
+        [("--time", "0", 1), ("--time", "1.999", 50), ("--time", "2", 51), ("--time", "4", 100), ("--index", "77", 77)]
     {
         let frame = user.json(&["get-frame", "latest", option, value]);
         assert_eq!((number_shown(&frame), &frame["index"], &frame["width"]), (index, &json!(index), &json!(1440)));

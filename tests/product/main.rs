@@ -5,21 +5,17 @@
 
 mod accuracy;
 mod batches;
-mod browser;
 mod captions;
 #[cfg(target_os = "linux")]
 mod capture;
-mod clip;
 mod crowds;
-#[cfg(target_os = "linux")]
-mod desktop;
+mod decoders;
 #[cfg(target_os = "linux")]
 mod disks;
 mod errors;
 mod events;
 mod faults;
 mod formats;
-mod harness;
 mod interface;
 mod keyframes;
 mod looking;
@@ -30,9 +26,9 @@ mod programs;
 mod recording;
 mod reports;
 mod search;
-mod server;
 mod sessions;
 mod story;
+mod support;
 mod text;
 mod timing;
 mod urls;

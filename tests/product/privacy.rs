@@ -2,9 +2,9 @@
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use crate::clip::Screen;
-use crate::harness::{User, assert_has};
-use crate::server::Server;
+use crate::support::clip::Screen;
+use crate::support::server::Server;
+use crate::support::{User, assert_has};
 
 const RANDOM: &str = "a8Kq2Zr7Tm4Xw9Bn3Vc6Hd";
 

@@ -1,7 +1,7 @@
 //! The outside programs: finding them, and living with their faults and versions.
 
-use crate::clip::{Screen, sentence};
-use crate::harness::{User, assert_has};
+use crate::support::clip::{Screen, sentence};
+use crate::support::{User, assert_has};
 
 #[test]
 fn a_failed_ffmpeg_is_not_taken_for_an_empty_video() {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::browser::{Browser, agent};
-use crate::desktop::{Desktop, lines};
-use crate::harness::{User, assert_has, eventually, names, signal};
-use crate::mcp::{Client, Wire};
+use crate::support::browser::{Browser, agent};
+use crate::support::client::{Client, Wire};
+use crate::support::desktop::{Desktop, lines};
+use crate::support::{User, assert_has, eventually, names, signal};
 
 #[tokio::test]
 async fn a_menu_that_shrinks_is_found_through_mcp() {
@@ -185,7 +185,7 @@ fn a_replay_keeps_only_what_is_marked() {
 #[test]
 fn a_recorder_killed_at_any_moment_keeps_all_but_its_last_second() {
     let (desktop, mut random) = (Desktop::bare(&[]), fastrand::Rng::with_seed(5));
-    for _ in 0..crate::faults::kills() {
+    for _ in 0..crate::support::kills() {
         let mut recorder = desktop.recording(&["record", "--seconds", "100", "--rect", "0,0,320,240"]);
         let elapsed = desktop.recorded_for(1.2 + 1.5 * random.f64())["elapsed"].as_f64().unwrap();
         recorder.0.kill().and_then(|()| recorder.0.wait()).unwrap();
@@ -194,7 +194,7 @@ fn a_recorder_killed_at_any_moment_keeps_all_but_its_last_second() {
             serde_json::from_slice(&desktop.user.output(&["record-stop", "--json"]).stdout).unwrap();
         assert!(kept["source"]["duration"].as_f64().unwrap() >= elapsed - 1.0, "{elapsed}: {}", kept["source"]);
     }
-    crate::faults::assert_whole(&desktop.user);
+    crate::support::assert_whole(&desktop.user);
 }
 
 #[test]
@@ -217,9 +217,9 @@ fn the_json_fields_of_captures_are_pinned() {
         for list in ["frames", "text", "events", "warnings", "new_text", "gone_text", "sheet/cells", "sheet/warnings"] {
             printed.pointer_mut(&format!("/{list}")).map(serde_json::Value::take);
         }
-        crate::interface::fields(&format!("{} ", words[0]), &printed)
+        crate::support::fields(&format!("{} ", words[0]), &printed)
     };
-    crate::harness::assert_matches_file(
+    crate::support::assert_matches_file(
         &calls.iter().flat_map(call).collect::<String>(),
         "fixtures/interface/capture.txt",
     );

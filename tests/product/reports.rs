@@ -1,7 +1,7 @@
 //! What a report says, and in what order.
 
-use crate::clip::{Screen, sentence};
-use crate::harness::{User, assert_has, watch};
+use crate::support::clip::{Screen, sentence};
+use crate::support::{User, assert_has, watch};
 
 fn growing_log() -> impl Iterator<Item = (Screen, usize)> {
     let lines = ["starting the server", "request failed with status 503", "trying the backup"];

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::clip::Screen;
-use crate::harness::{User, assert_has, near};
-use crate::mcp::Client;
+use crate::support::client::Client;
+use crate::support::clip::Screen;
+use crate::support::{User, assert_has, near};
 
 /// Stores a session in which each line stands on a row of its own from its start to its end.
 fn store(user: &User, id: &str, lines: &[(&str, f64, f64)], change: impl FnOnce(&mut Value)) {
@@ -185,7 +185,7 @@ fn sessions_of_the_python_screenmind_are_listed_read_and_searched_as_they_are() 
         let hit = &hits(&user, &["stock"])[0];
         assert_eq!((&hit["time"], &hit["frame"]), (&json!(6.5), &json!(folder.join("scene_6.500.jpg"))));
         assert_eq!(user.json(&["get-frame", "latest", "--time", "7"])["time"], 6.5);
-        assert_eq!(crate::harness::names(&folder), ["report.md", "scene_6.500.jpg"]);
+        assert_eq!(crate::support::names(&folder), ["report.md", "scene_6.500.jpg"]);
         assert_eq!(std::fs::read_to_string(folder.join("report.md")).unwrap(), report);
     }
 }

@@ -1,12 +1,12 @@
 //! Storing, reusing, listing and pruning sessions.
 
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use crate::harness::{User, assert_has, names};
+use crate::support::{User, assert_has, copy_folder, names};
 
 #[test]
 fn the_first_run_makes_a_private_home_with_the_default_config() {
@@ -101,15 +101,7 @@ fn a_session_copied_to_another_home_works_there() {
     let (user, other) = (User::new(), User::new());
     let session = user.watch(&user.note("a.mp4", "Hello there"), &[]);
     other.run(&["status"]);
-    assert!(
-        Command::new("cp")
-            .arg("-R")
-            .arg(session.report_path.parent().unwrap())
-            .arg(other.home().join("sessions"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    copy_folder(session.report_path.parent().unwrap(), &other.home().join("sessions"));
     drop(user);
     let folder = other.home().join("sessions").join(&session.id);
     for name in [&session.id, "latest", folder.to_str().unwrap()] {

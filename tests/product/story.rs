@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::clip::{BLACK, DARK, RED, Screen, WHITE, sentence};
-use crate::harness::{User, assert_has, watch};
+use crate::support::clip::{BLACK, DARK, RED, Screen, WHITE, sentence};
+use crate::support::{User, assert_has, watch};
 
 fn section<'a>(report: &'a str, title: &str) -> &'a str {
     report.split_once(&format!("## {title}\n")).map_or("", |(_, rest)| rest.split("\n## ").next().unwrap())
@@ -161,9 +161,9 @@ fn slides_make_an_outline_and_focus_ranks_its_sections() {
 #[test]
 fn a_recording_that_knows_its_date_gives_clock_times() {
     let mut user = User::new();
-    let options = format!("{} -metadata creation_time=2031-02-03T10:20:30Z", crate::clip::H264);
+    let options = format!("{} -metadata creation_time=2031-02-03T10:20:30Z", crate::support::clip::H264);
     let shots = [(Screen::saying("Starting"), 60), (Screen::saying("Error: the pool is empty"), 30)];
     user.env.push(("TZ", "UTC".to_owned()));
-    let report = user.watch(&crate::clip::encode(&user.path("a.mp4"), 30, &options, shots), &[]).report();
+    let report = user.watch(&crate::support::clip::encode(&user.path("a.mp4"), 30, &options, shots), &[]).report();
     assert_has(&report, &["Recorded: 2031-02-03 10:20:30 +00:00", "(10:20:32) error"]);
 }

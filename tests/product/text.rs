@@ -1,7 +1,7 @@
 //! The text track: what is found, and how it is followed.
 
-use crate::clip::{BLACK, DARK, H264, RED, Screen, Shots, WHITE, encode, sentence};
-use crate::harness::{User, names, watch};
+use crate::support::clip::{BLACK, DARK, H264, RED, Screen, Shots, WHITE, encode, sentence};
+use crate::support::{User, names, watch};
 
 #[test]
 fn lines_are_read_in_any_colours() {

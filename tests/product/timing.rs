@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::clip::{H264, Screen, encode};
-use crate::harness::{Session, User, assert_has};
+use crate::support::clip::{H264, Screen, encode};
+use crate::support::{Session, User, assert_has};
 
 /// A frame's grey level says which it is: its number from 0, twice, plus 40.
 fn grey_ramp(user: &User, name: &str, options: &str) -> PathBuf {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::clip::{H264, Screen, encode, ffmpeg, sentence};
-use crate::harness::{Session, User, assert_has, eventually, names, signal};
-use crate::server::{Fault, Server};
+use crate::support::clip::{H264, Screen, encode, ffmpeg, sentence};
+use crate::support::server::{Fault, Server};
+use crate::support::{Process, Session, User, assert_has, eventually, names, signal};
 
 fn site() -> (User, Server) {
     let user = User::new();
@@ -51,7 +51,7 @@ async fn a_page_gives_its_title_description_and_captions() {
     let head = r#"<title>Deploy in 100% of cases</title><meta property="og:description" content="How to ship it">"#;
     server.put("lesson.html", format!(r#"<html><head>{head}</head><video src="demo.mp4"><track kind="subtitles" srclang="en" src="en.vtt"></video></html>"#));
     server.put("en.vtt", "WEBVTT\n\n00:00.200 --> 00:00.900\nWelcome to the lesson\n");
-    let client = crate::mcp::Client::start(&user).await;
+    let client = crate::support::client::Client::start(&user).await;
     let report = client.call("watch", json!({"file_path": server.url("lesson.html")})).await.unwrap();
     let expected = [
         "title | Deploy in 100% of cases",
@@ -136,7 +136,7 @@ fn a_cancelled_download_resumes() {
         &server.root.join("big.mp4"),
     );
     server.set_fault("big.mp4", Some(Fault::StallAfter(2_000_000)));
-    let mut child = user.command().args(["watch", &server.url("big.mp4")]).spawn().unwrap();
+    let Process(child) = &mut Process(user.command().args(["watch", &server.url("big.mp4")]).spawn().unwrap());
     let folder = user.home().join("downloads");
     let partial_files = || {
         names(&folder).into_iter().flat_map(|name| std::fs::read_dir(folder.join(name)).into_iter().flatten().flatten())

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::browser::Browser;
-use crate::clip::{BLACK, RED, Screen, WHITE, encode};
-use crate::harness::{User, assert_has, eventually};
+use crate::support::browser::Browser;
+use crate::support::clip::{BLACK, RED, Screen, WHITE, encode};
+use crate::support::{User, assert_has, eventually};
 
 const ENTER: char = '\u{e007}';
 const ESCAPE: char = '\u{e00c}';

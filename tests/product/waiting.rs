@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::desktop::{Desktop, Process, Terminal};
-use crate::harness::{assert_has, eventually, names};
-use crate::mcp::Client;
+use crate::support::client::Client;
+use crate::support::desktop::{Desktop, Terminal};
+use crate::support::{Process, assert_has, eventually, names};
 
 /// Runs `meanwhile` once the first frame has been taken.
 fn wait(desktop: &Desktop, options: &[&str], meanwhile: impl FnOnce()) -> Value {
@@ -103,8 +103,7 @@ async fn a_time_out_is_an_answer_and_waiting_blocks_nothing() {
         &["regular expression"],
     );
     let meanwhile = async {
-        let is_waiting = |status: String| status.contains("Waiting for a change");
-        while !is_waiting(client.call("status", json!({})).await.unwrap()) {}
+        client.wait_for_status(|status| status.contains("Waiting for a change")).await;
         drop(terminal);
     };
     let (reply, ()) = tokio::join!(client.call("wait_for_change", json!({"title": "Shell"})), meanwhile);

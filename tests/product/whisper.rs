@@ -6,9 +6,9 @@ use std::process::Command;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::clip::{H264, Screen, encode, ffmpeg};
-use crate::harness::{Session, User, assert_has, names};
-use crate::server::{Fault, Server};
+use crate::support::clip::{H264, Screen, encode, ffmpeg};
+use crate::support::server::{Fault, Server};
+use crate::support::{Session, User, assert_has, names};
 
 const ENGLISH: &str = "Open the settings page, and then press the green button to start the server.";
 
@@ -146,7 +146,7 @@ fn without_a_model_watching_succeeds_and_the_transcript_comes_later() {
     hub.put(ready, &model);
     promise("0".repeat(64));
     assert_has(&user.fails(&["models", "fetch", "base"]), &["wrong checksum"]);
-    assert_eq!(names(&user.models())[..], [&[".lock"], &crate::harness::OCR_MODELS[..]].concat());
+    assert_eq!(names(&user.models())[..], [&[".lock"], &crate::support::OCR_MODELS[..]].concat());
 
     promise(Sha256::digest(&model).iter().map(|byte| format!("{byte:02x}")).collect());
     let frame_date = || first.frames[0].path.metadata().unwrap().modified().unwrap();

@@ -15,6 +15,7 @@ use super::child::{self, Child};
 use super::programs::{FFMPEG, FFPROBE, YT_DLP, javascript_runtime};
 use crate::clock::TimeRange;
 use crate::config::Config;
+use crate::files;
 use crate::task::Task;
 use page::{CaptionTrack, Page};
 
@@ -141,7 +142,7 @@ impl Site<'_> {
         Child::spawn(command.args(["--", url]), self.task, failure::sift)?
             .printed()
             .map_err(|error| failure::explain(url, error))?;
-        crate::store::files::entries(scratch).next().context("the site gave none")
+        files::entries(scratch).next().context("the site gave none")
     }
 
     pub fn refuse_size(&self, bytes: f64) -> Result<()> {
@@ -199,11 +200,8 @@ impl Site<'_> {
         if let Some((name, path)) = javascript_runtime().filter(|(name, _)| *name != "deno") {
             command.arg(format!("--js-runtimes={name}:{}", path.display()));
         }
-        let cookies = config
-            .cookies_file
-            .as_deref()
-            .map(|file| std::path::absolute(shellexpand::tilde(file).as_ref()))
-            .transpose()?;
+        let cookies =
+            config.cookies_file.as_deref().map(|file| std::path::absolute(files::expanded(file))).transpose()?;
         if let Some(file) = cookies {
             anyhow::ensure!(
                 file.is_file(),

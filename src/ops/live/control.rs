@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::clips::{Developer, Outcome, Recorded, Shoot};
+use crate::files::{self, Lock};
 use crate::render::sheet::layout::Style;
 use crate::screen::evidence::Ending;
-use crate::store::files::{self, Lock};
 use crate::store::home::Home;
 use crate::store::takes::{Slate, Take};
 use crate::task::{POLL, Task};

@@ -8,16 +8,17 @@ use anyhow::{Context, Result};
 
 use crate::clock::TimeRange;
 use crate::config::Config;
+use crate::files::digest;
 use crate::media::probe::Media;
 use crate::ops::frame_pass::{FramePass, Options};
 use crate::ops::retention::prune;
-use crate::render::report;
+use crate::render::{listings, report};
 use crate::screen::evidence::Capture;
-use crate::store::files::digest;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::{Home, Scratch};
 use crate::store::session::{Session, Source};
 use crate::store::sessions::{Sessions, Stored};
+use crate::system::give_way;
 use crate::task::{Task, join};
 use crate::text::effort::Effort;
 use crate::vision::frame::Layout;
@@ -70,6 +71,7 @@ impl<'a> Lab<'a> {
         let media = Media::growing(video, layout, longest, growing.0.clone());
         std::thread::scope(|scope| {
             let analysis = scope.spawn(|| {
+                // The capture comes first.
                 give_way();
                 self.analyse(&media, TimeRange { start: 0.0, end: longest })
             });
@@ -81,7 +83,7 @@ impl<'a> Lab<'a> {
         let folder = self.file("session");
         std::fs::create_dir_all(&folder)?;
         let mut config = self.config.clone();
-        let budget = config.default_max_frames.min(config.frame_budget_ceiling);
+        let budget = config.frame_budget(None);
         if media.is_growing.is_some() {
             // Most recordings end long before their cap, so samples are not spread over it.
             config.frame_budget_ceiling = usize::MAX;
@@ -117,18 +119,6 @@ impl<'a> Lab<'a> {
 /// Prunes and indexes once sessions have been published. Returns what the user should be told.
 pub fn tidy(home: &Home, config: &Config, is_new: impl Fn(&str) -> bool) -> Result<Vec<String>> {
     let pruned = prune(home, config, is_new, &Task::default())?;
-    let removed = (!pruned.sessions.is_empty()).then(|| {
-        let first = &pruned.sessions[..pruned.sessions.len().min(3)];
-        format!("Removed {} of the least recently used sessions, such as {}.", pruned.sessions.len(), first.join(", "))
-    });
+    let removed = listings::pruned(&pruned.sessions);
     Ok(removed.into_iter().chain(pruned.notes).chain(config.warnings.clone()).collect())
-}
-
-/// Lets the capture come first. On Linux this holds for one thread, and for the threads and children that it starts.
-fn give_way() {
-    #[cfg(target_os = "linux")]
-    // SAFETY: a plain system call.
-    unsafe {
-        libc::nice(5);
-    }
 }

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::clips::BLANK;
 use super::lab::{Lab, Label, tidy};
 use crate::clock::TimeRange;
+use crate::files;
 use crate::media::probe::probe;
-use crate::render::picture;
 use crate::screen::Purpose;
 use crate::screen::camera::{Camera, is_blank};
 use crate::screen::evidence::{Capture, Ending, Kind, Pace};
@@ -15,6 +15,7 @@ use crate::store::home::Home;
 use crate::store::sessions::Stored;
 use crate::store::takes::unix_time;
 use crate::task::Task;
+use crate::vision::picture;
 
 /// A session has a length, so a screenshot is one frame that is held for this many seconds.
 const HELD_FOR: f64 = 1.0;
@@ -41,7 +42,7 @@ pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screensho
     task.begin("Reading");
     let lab = Lab::new(home, &config, None)?;
     let path = lab.file("screenshot.png");
-    crate::store::files::replace(&path, &picture::png(&image)?)?;
+    files::replace(&path, &picture::png(&image)?)?;
     let mut media = probe(&path, task)?;
     media.duration = HELD_FOR;
     let session = lab.analyse(&media, TimeRange { start: 0.0, end: HELD_FOR })?;

@@ -10,14 +10,13 @@ use super::clips::{BLANK, VIDEO_FILE, end_at};
 use super::lab::{Lab, Label, tidy};
 use crate::analysis::vigil::{Finding, Sign, Vigil, Wanted};
 use crate::config::Config;
+use crate::files;
 use crate::media::remux;
-use crate::render::picture;
 use crate::screen::camera::{Camera, is_blank};
 use crate::screen::encoder::{Encoder, Output};
 use crate::screen::evidence::{Capture, Ending, Kind, Pace};
 use crate::screen::target::Target;
 use crate::screen::{Purpose, recorder};
-use crate::store::files;
 use crate::store::home::Home;
 use crate::store::sessions::Stored;
 use crate::store::takes::unix_time;
@@ -26,6 +25,7 @@ use crate::text::effort::Effort;
 use crate::text::glance::Glancer;
 use crate::vision::convert;
 use crate::vision::frame::Frame;
+use crate::vision::picture;
 
 const DEFAULT_WAIT: f64 = 300.0;
 const LONGEST_WAIT: f64 = 600.0;
@@ -34,7 +34,7 @@ const LONGEST_PATTERN: usize = 1000;
 /// The first looks come at these times and are all filmed, so that the opening screen is read during the wait. A line is
 /// read once it has lasted a second, and the decoder holds a few frames back.
 const OPENING_LOOKS: [f64; 8] = [0.15, 0.3, 0.6, 1.0, 1.1, 1.2, 1.3, 1.4];
-const OPENING_END: f64 = 1.5;
+const OPENING_END: f64 = OPENING_LOOKS[OPENING_LOOKS.len() - 1] + 0.1;
 pub const BEFORE_FILE: &str = "before.png";
 pub const AFTER_FILE: &str = "after.png";
 

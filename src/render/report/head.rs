@@ -21,10 +21,7 @@ pub fn rows(stored: &Stored, shown: TimeRange) -> Vec<Row> {
     } else {
         ("Audio", String::new())
     };
-    let mut lines = vec![
-        "# screenmind report".to_owned(),
-        format!("Source: {}", code(source.url.as_ref().unwrap_or(&source.path))),
-    ];
+    let mut lines = vec!["# screenmind report".to_owned(), format!("Source: {}", code(source.name()))];
     lines.extend(source.url.as_ref().map(|_| format!("Downloaded to: {}", code(&source.path))));
     lines.push(format!("{kind}: {}{picture}, {}", stamp(source.duration), plain(&source.codec)));
     lines.extend(clock_time(session, 0.0, "%F %T %:z").map(|time| format!("Recorded: {time}, at 0:00")));

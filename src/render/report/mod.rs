@@ -7,18 +7,15 @@ pub mod outline;
 pub mod timeline;
 pub mod trouble;
 
-use std::str::FromStr;
-
-use anyhow::Context;
-
 use super::markdown::{Row, render, size};
 use super::{origin, screen, speech};
+use crate::choice::choices;
 use crate::clock::TimeRange;
 use crate::store::session::Session;
 use crate::store::sessions::Stored;
 use crate::story::Story;
 use crate::story::track::Placed;
-use crate::text::spans::Span;
+use crate::text::span::Span;
 pub use head::{clock_time, frames_folder};
 pub use motion::brief_events;
 
@@ -53,25 +50,14 @@ impl Part {
 }
 
 impl View {
-    const ALL: [Self; 6] =
-        [Self::Timeline, Self::Outline, Self::Errors, Self::Transcript, Self::Screen, Self::Document];
-    pub const NAMES: [&str; 6] = ["timeline", "outline", "errors", "transcript", "screen", "document"];
-
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
 }
 
-impl FromStr for View {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> anyhow::Result<Self> {
-        let typed = text.trim().to_lowercase();
-        let is_named = |view: &Self| view.name().trim_end_matches('s') == typed.trim_end_matches('s');
-        let view = Self::ALL.into_iter().find(is_named);
-        view.with_context(|| format!("{text:?} is not a view. Choose one of {}.", Self::NAMES.join(", ")))
-    }
-}
+choices!(View, "a view":
+    Timeline = "timeline", Outline = "outline", Errors = "errors",
+    Transcript = "transcript", Screen = "screen", Document = "document");
 
 pub fn whole(stored: &Stored) -> String {
     let Part { range, .. } = Part::whole(&stored.session);

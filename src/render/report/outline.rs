@@ -67,8 +67,7 @@ pub fn json<'a>(stored: &'a Stored, story: &Story<'a>) -> Value {
     let session = &stored.session;
     let sections = sections(session, story, MOST_ALONE);
     let entry = |(section, tokens): (&Section, usize)| {
-        let frame =
-            frame(session, section).map(|frame| stored.folder.join(frame.file()).to_string_lossy().into_owned());
+        let frame = frame(session, section).map(|frame| stored.path_of(frame).to_string_lossy().into_owned());
         json!({"start": section.range.start, "end": section.range.end, "title": section.title, "frame": frame, "tokens": tokens})
     };
     sections.iter().zip(tokens(&sections, &timeline::rows(session, story))).map(entry).collect()

@@ -96,7 +96,7 @@ pub fn json(stored: &Stored, story: &Story) -> Value {
             "end": trouble.end,
             "text": trouble.headline.text(),
             "lines": layout::texts(&trouble.rows, |line| line.text().to_owned()),
-            "frame": frame(&stored.session, trouble).map(|frame| stored.folder.join(frame.file()).to_string_lossy().into_owned()),
+            "frame": frame(&stored.session, trouble).map(|frame| stored.path_of(frame).to_string_lossy().into_owned()),
             "again": trouble.again,
             "after": cause.map(|change| json!({"time": change.time, "text": timeline::text(change)})),
         })

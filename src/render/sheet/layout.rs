@@ -1,9 +1,8 @@
 //! The size and number of a contact sheet's cells, within what clients accept.
 
-use std::str::FromStr;
+use anyhow::{Result, ensure};
 
-use anyhow::{Result, bail, ensure};
-
+use crate::choice::choices;
 use crate::geometry::Rect;
 
 pub const GAP: u32 = 4;
@@ -27,18 +26,7 @@ pub enum Detail {
     Max,
 }
 
-impl FromStr for Detail {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Ok(match text.trim().to_lowercase().as_str() {
-            "overview" => Self::Overview,
-            "high" => Self::High,
-            "max" => Self::Max,
-            _ => bail!("{text:?} is not a level of detail. Choose overview, high or max."),
-        })
-    }
-}
+choices!(Detail, "a level of detail": Overview = "overview", High = "high", Max = "max");
 
 /// What a user asks of a sheet's look.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,10 +6,10 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use anyhow::Result;
 use image::{Rgb, RgbImage};
 
-use super::picture::{self, outline, paint};
 use crate::clock::exact_stamp;
 use crate::geometry::Rect;
 use crate::vision::frame::Frame;
+use crate::vision::picture::{self, outline, paint};
 use layout::{GAP, LABEL, Layout};
 
 const BACKGROUND: [u8; 3] = [32, 33, 36];

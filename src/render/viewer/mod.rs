@@ -22,7 +22,8 @@ const SCRIPT: &str = include_str!("viewer.js");
 pub fn page(stored: &Stored, lack: Option<&str>) -> Result<String> {
     let (session, source) = (&stored.session, &stored.session.about.source);
     let address = |path: &Path| Url::from_file_path(path).ok().map(String::from);
-    let frame = |frame: &KeptFrame| json!({"time": frame.time, "source": frame.source, "url": address(&stored.folder.join(frame.file()))});
+    let frame =
+        |frame: &KeptFrame| json!({"time": frame.time, "source": frame.source, "url": address(&stored.path_of(frame))});
     // Browsers disagree about the clock of a file that begins in the middle of a video.
     let lack = lack.or(source.part.map(|_| "Only a part of the video was downloaded"));
     let name = Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy();

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::files::{self, Lock};
 use super::home::Home;
 use super::sessions::Sessions;
+use crate::files::{self, Lock};
 use crate::task::{Cancelled, Task};
 pub use tables::{Entry, Tables};
 

@@ -77,7 +77,7 @@ impl Tables {
                 id,
                 stamp,
                 session.map(|session| session.about.created),
-                source.map(|source| source.url.as_ref().unwrap_or(&source.path)),
+                source.map(|source| source.name()),
                 source.and_then(|source| source.title.as_ref())
             ],
         )?;

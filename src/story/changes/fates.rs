@@ -7,12 +7,11 @@ use crate::story::appearances::Appearance;
 use crate::story::scroll::Scrolls;
 use crate::story::track::{Placed, TOGETHER, Track};
 use crate::story::words::{self, command, digits, has_same_wording, letters, likeness};
+use crate::text::HELD;
 
 /// A line is replaced "at once" within this many seconds. One that is typed over starts only when it is finished.
 const AT_ONCE: f64 = 0.6;
 const LONGEST_TYPING: f64 = 10.0;
-/// A state that lasts this many seconds was meant.
-const HELD: f64 = 0.9;
 /// A line that is away for fewer seconds than this was only covered, or lost from sight.
 const AWAY: f64 = 1.5;
 /// After coming back this many times, a line is furniture.

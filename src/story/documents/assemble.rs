@@ -6,8 +6,8 @@ use super::line::{Line, Piece};
 use super::stretch::Stretch;
 use super::{Document, Entry};
 use crate::clock::TimeRange;
+use crate::statistics::median;
 use crate::story::layout::cell;
-use crate::story::track::median;
 use crate::story::words::columns;
 
 const FEWEST_LINES: usize = 3;

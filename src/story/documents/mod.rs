@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use super::scroll::Scrolls;
 use super::track::{INSTANT, TOGETHER, Track};
 use crate::clock::TimeRange;
+use crate::text::span::Span;
 use stretch::Stretch;
 use window::Window;
 
@@ -52,7 +53,7 @@ pub fn documents(track: &Track, scrolls: &Scrolls, range: TimeRange) -> Vec<Docu
 
 /// When each state of the screen began and ended. Changes that come together make one state.
 fn screens(track: &Track, range: TimeRange) -> Vec<(f64, f64)> {
-    let changes = |span: &crate::text::spans::Span| {
+    let changes = |span: &Span| {
         [span.start, span.end].into_iter().chain(span.moves.iter().map(|place| place.time)).collect::<Vec<_>>()
     };
     let mut times: Vec<f64> =

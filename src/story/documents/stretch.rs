@@ -6,7 +6,8 @@ use super::align::{Alignment, Hints, align};
 use super::line::Line;
 use super::window::Window;
 use crate::geometry::Rect;
-use crate::story::track::{TOGETHER, median};
+use crate::statistics::median;
+use crate::story::track::TOGETHER;
 
 /// The score that lines must reach to be known again after they have left the screen: two or three good ones.
 const RECOGNISED: i64 = 24;

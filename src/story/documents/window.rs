@@ -2,11 +2,12 @@
 
 use super::line::{Line, Piece};
 use crate::geometry::Rect;
+use crate::statistics::median;
 use crate::story::colour::background_distance;
 use crate::story::gutter::{self, Gutter};
 use crate::story::layout::{self, Row, cell};
 use crate::story::scroll::{Scrolls, has_scrolled};
-use crate::story::track::{Placed, median};
+use crate::story::track::Placed;
 use crate::story::words::{command, file_names, is_status};
 
 /// More bare rows than this lie between two things, not within one.

@@ -1,5 +1,7 @@
 //! Takes the engine's place in a build without the `tesseract` feature. None can be made.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use image::GrayImage;
 
@@ -12,10 +14,6 @@ impl Engine {
         bail!("This screenmind was built without Tesseract. Install libtesseract, then run install.sh again.")
     }
 
-    pub fn data_folder(&self) -> String {
-        match *self {}
-    }
-
     pub fn languages(&self) -> Vec<String> {
         match *self {}
     }
@@ -23,6 +21,14 @@ impl Engine {
     pub(super) fn read(&mut self, _: &GrayImage) -> Vec<Word> {
         match *self {}
     }
+}
+
+pub fn data_folder() -> Option<PathBuf> {
+    None
+}
+
+pub fn english_data() -> Option<Vec<u8>> {
+    None
 }
 
 pub fn version() -> String {

@@ -1,6 +1,7 @@
 //! One Tesseract engine, through leptess's C bindings: its safe wrapper has no access to single characters.
 
 use std::ffi::{CStr, CString, c_char, c_int};
+use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 
 use anyhow::{Result, ensure};
@@ -41,11 +42,6 @@ impl Engine {
              `sudo apt install tesseract-ocr-eng`, or point TESSDATA_PREFIX at its folder."
         );
         Ok(engine)
-    }
-
-    pub fn data_folder(&self) -> String {
-        // SAFETY: the path belongs to the engine, which is loaded.
-        unsafe { copy(capi::TessBaseAPIGetDatapath(self.0)) }
     }
 
     /// Those that it could load.
@@ -100,6 +96,23 @@ impl Drop for Engine {
         // SAFETY: the handle came from `TessBaseAPICreate` and is not used again.
         unsafe { capi::TessBaseAPIDelete(self.0) }
     }
+}
+
+/// Where libtesseract looks for its languages. It says so only after it has tried to load one, and loading a real one
+/// takes a tenth of a second.
+pub fn data_folder() -> Option<PathBuf> {
+    // SAFETY: the strings outlive the calls. The path belongs to the engine, and is copied before that is dropped.
+    unsafe {
+        let engine = Engine(capi::TessBaseAPICreate());
+        capi::TessBaseAPISetVariable(engine.0, c"debug_file".as_ptr(), c"/dev/null".as_ptr());
+        capi::TessBaseAPIInit3(engine.0, null(), c"no-such-language".as_ptr());
+        let folder = capi::TessBaseAPIGetDatapath(engine.0);
+        (!folder.is_null()).then(|| copy(folder).into())
+    }
+}
+
+pub fn english_data() -> Option<Vec<u8>> {
+    std::fs::read(data_folder()?.join("eng.traineddata")).ok()
 }
 
 pub fn version() -> String {

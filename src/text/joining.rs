@@ -5,10 +5,9 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::likeness::Letters;
-use super::tracker::{Place, Sighting};
+use super::sighting::Sighting;
+use super::span::{DOUBTFUL, Span};
 use super::{HELD, Reading};
 use crate::geometry::Rect;
 use crate::vision::BRIEF;
@@ -18,43 +17,10 @@ use crate::vision::settle::SETTLE;
 const LONGEST_GAP: f64 = 1.1;
 /// A reading this confident is taken at its word.
 const SURE: f32 = 85.0;
-const DOUBTFUL: u8 = 79;
+
 /// A short counter whose values last less than this many seconds is told by those it starts and rests on.
 const RACING: f64 = 0.35;
 const LONGEST_COUNTER: usize = 24;
-
-/// One line, for one stay on screen.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Span {
-    pub text: String,
-    pub start: f64,
-    pub end: f64,
-    /// Where it first stood.
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-    /// From 0 to 100.
-    pub confidence: u8,
-    pub read_at: f64,
-    /// `#rrggbb`.
-    pub ink: String,
-    pub background: String,
-    /// The left and right edge of its pane.
-    pub pane: [i32; 2],
-    /// Where it went afterwards.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub moves: Vec<Place>,
-}
-
-impl Span {
-    /// Whether the frame should be looked at before the text is relied on.
-    pub fn is_doubtful(&self) -> bool {
-        self.confidence <= DOUBTFUL
-    }
-
-    pub fn bounds_at(&self, time: f64) -> Rect {
-        self.moves.iter().rfind(|place| place.time <= time).map_or(self.bounds, |place| place.bounds)
-    }
-}
 
 /// A span, and what it means for keyframes and events.
 pub struct Tracked {

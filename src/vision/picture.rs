@@ -1,15 +1,14 @@
 //! Frames as ordinary pictures.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use fast_image_resize::Resizer;
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
 
+use super::frame::Frame;
 use crate::geometry::Rect;
-use crate::vision::convert;
-use crate::vision::frame::Frame;
 
 fn size_within(frame: &Frame, max_width: u32) -> (u32, u32) {
     let (full_width, full_height) = (frame.layout.width as u32, frame.layout.height as u32);
@@ -18,12 +17,14 @@ fn size_within(frame: &Frame, max_width: u32) -> (u32, u32) {
 }
 
 pub fn rgb(frame: &Frame, max_width: u32) -> Result<RgbImage> {
-    let (width, height) = size_within(frame, max_width);
-    let [luma, blue, red] = frame.planes().map(|plane| plane.scaled(width, height));
-    let mut pixels: Vec<[u8; 3]> =
-        luma?.into_iter().zip(blue?).zip(red?).map(|((luma, blue), red)| [luma, blue, red]).collect();
-    frame.colour.convert(&mut pixels);
-    RgbImage::from_raw(width, height, pixels.into_flattened()).context("a scaled frame has the wrong size")
+    scaled_rgb(frame, max_width, 1)
+}
+
+/// Colour is worked out once for each square of `chroma_step` pixels, which is 1 or 2.
+fn scaled_rgb(frame: &Frame, max_width: u32, chroma_step: u32) -> Result<RgbImage> {
+    let ((width, height), [luma, blue, red]) = (size_within(frame, max_width), frame.planes());
+    let [blue, red] = [blue, red].map(|plane| plane.scaled(width.div_ceil(chroma_step), height.div_ceil(chroma_step)));
+    frame.colour.to_rgb([&luma.scaled(width, height)?, &blue?, &red?], width, height)
 }
 
 /// The part of a frame at `crop`, scaled to `size`.
@@ -108,11 +109,8 @@ pub fn fit(png: Vec<u8>, most_bytes: usize) -> Result<Fitted> {
 }
 
 pub fn jpeg(frame: &Frame, max_width: u32, quality: u8) -> Result<Vec<u8>> {
-    // JPEG keeps colour at half size, so that is all that is worked out.
-    let ((width, height), [luma, blue, red]) = (size_within(frame, max_width), frame.planes());
-    let [blue, red] = [blue, red].map(|plane| plane.scaled(width.div_ceil(2), height.div_ceil(2)));
-    let pixels = convert::to_rgb([&luma.scaled(width, height)?, &blue?, &red?], width, height, frame.colour)?;
-    encode_jpeg(&RgbImage::from_raw(width, height, pixels).context("a scaled frame has the wrong size")?, quality)
+    // JPEG keeps colour at half size.
+    encode_jpeg(&scaled_rgb(frame, max_width, 2)?, quality)
 }
 
 pub fn encode_jpeg(image: &RgbImage, quality: u8) -> Result<Vec<u8>> {

@@ -4,14 +4,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
-use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::clip::{H264, Screen, encode};
-use crate::server::Server;
+use super::checks::names;
+use super::session::Session;
+use crate::support::clip::{H264, Screen, encode};
+use crate::support::server::Server;
 
 pub const OCR_MODELS: [&str; 2] = ["PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"];
 
@@ -29,57 +29,6 @@ static NO_MODELS: LazyLock<Server> =
 pub struct User {
     root: TempDir,
     pub env: Vec<(&'static str, String)>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Session {
-    pub id: String,
-    pub report_path: PathBuf,
-    pub source: Value,
-    pub frames: Vec<Frame>,
-    pub text: Vec<Span>,
-    pub events: Vec<Event>,
-    pub transcript: Vec<Segment>,
-    pub warnings: Vec<String>,
-    pub reused: bool,
-    pub pruned: Vec<String>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Frame {
-    pub time: f64,
-    pub index: u64,
-    pub path: PathBuf,
-    pub source: String,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Span {
-    pub text: String,
-    pub start: f64,
-    pub end: f64,
-    #[serde(rename = "box")]
-    pub bounds: [i32; 4],
-    pub ink: String,
-    pub background: String,
-    pub pane: [i32; 2],
-    #[serde(default)]
-    pub moves: Vec<Value>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Event {
-    pub kind: String,
-    pub start: f64,
-    pub end: f64,
-    #[serde(rename = "box")]
-    pub bounds: [i32; 4],
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Segment {
-    pub start: f64,
-    pub text: String,
 }
 
 impl User {
@@ -143,10 +92,12 @@ impl User {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_screenmind"));
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SCREENMIND_")) {
+            command.env_remove(name);
+        }
         command
             .current_dir(self.root.path())
             .env("HOME", self.root.path())
-            .env_remove("SCREENMIND_HOME")
             .env("SCREENMIND_MODELS", self.models())
             .env("SCREENMIND_OCR_MIRROR", NO_MODELS.url(""));
         command.envs(self.env.iter().cloned());
@@ -198,129 +149,4 @@ impl User {
 pub fn watch(shots: impl IntoIterator<Item = (Screen, usize)>) -> (Session, User) {
     let user = User::new();
     (user.watch(&user.clip("clip.mp4", shots), &[]), user)
-}
-
-impl Session {
-    pub fn lines(&self) -> Vec<&str> {
-        self.text.iter().map(|span| span.text.as_str()).collect()
-    }
-
-    /// The one span with this text.
-    #[track_caller]
-    pub fn span(&self, text: &str) -> &Span {
-        let found: Vec<&Span> = self.text.iter().filter(|span| span.text == text).collect();
-        assert_eq!(found.len(), 1, "{text:?} in {:#?}", self.lines());
-        found[0]
-    }
-
-    #[track_caller]
-    pub fn assert_shown(&self, text: &str, start: f64, end: f64) {
-        let span = self.span(text);
-        assert!(near(span.start, start) && near(span.end, end), "{span:?}, expected from {start} to {end}");
-    }
-
-    pub fn said(&self) -> String {
-        self.transcript.iter().map(|segment| segment.text.as_str()).collect::<Vec<_>>().join(" ")
-    }
-
-    pub fn times(&self) -> Vec<f64> {
-        self.frames.iter().map(|frame| frame.time).collect()
-    }
-
-    pub fn tagged(&self, tag: &str) -> Vec<&Frame> {
-        self.frames.iter().filter(|frame| frame.source == tag).collect()
-    }
-
-    pub fn report(&self) -> String {
-        std::fs::read_to_string(&self.report_path).unwrap()
-    }
-}
-
-impl Frame {
-    pub fn picture(&self) -> image::RgbImage {
-        image::open(&self.path).unwrap().into_rgb8()
-    }
-
-    pub fn shows(&self, x: u32, y: u32, colour: u32) -> bool {
-        self.picture().get_pixel(x, y).0.iter().zip(&colour.to_be_bytes()[1..]).all(|(a, b)| a.abs_diff(*b) <= 12)
-    }
-}
-
-/// Within about a frame.
-pub fn near(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 0.04
-}
-
-pub fn names(folder: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten();
-    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "{part:?} is not in:\n{text}");
-    }
-}
-
-#[track_caller]
-pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !condition() {
-        assert!(began.elapsed() < Duration::from_secs(60), "never happened: {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
-/// An ffmpeg that notes its process id and then waits for the file `go`, so that work is slow for as long as a test likes.
-pub struct Gate {
-    pid: PathBuf,
-    go: PathBuf,
-}
-
-impl Gate {
-    pub fn before_ffmpeg(user: &mut User) -> Self {
-        let (pid, go) = (user.path("pid"), user.path("go"));
-        let script = format!(
-            "[ \"$1\" = -version ] || {{ echo $$ > '{0}.new'; mv '{0}.new' '{0}'; until [ -e '{1}' ]; do sleep 0.05; done; }}\nexec \"$REAL\" \"$@\"",
-            pid.display(),
-            go.display()
-        );
-        user.stand_in("ffmpeg", &script);
-        Self { pid, go }
-    }
-
-    pub fn is_reached(&self) -> bool {
-        self.pid.exists()
-    }
-
-    pub fn is_child_alive(&self) -> bool {
-        signal(std::fs::read_to_string(&self.pid).unwrap().trim().parse().unwrap(), 0)
-    }
-
-    pub fn open(&self) {
-        std::fs::write(&self.go, "").unwrap();
-    }
-}
-
-pub fn signal(pid: u32, signal: i32) -> bool {
-    // SAFETY: a plain system call, to a process that this test started.
-    unsafe { libc::kill(pid as libc::pid_t, signal) == 0 }
-}
-
-/// Compares `made` with a file in the repository, or writes that file if `UPDATE` is set.
-#[track_caller]
-pub fn assert_matches_file(made: &str, file: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
-    if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(&path, made).unwrap();
-    }
-    let kept = std::fs::read_to_string(&path).unwrap();
-    let only_in = |one: &str, other: &str| {
-        one.lines().filter(|&line| !other.lines().any(|it| it == line)).collect::<Vec<_>>().join("\n")
-    };
-    let (lost, new) = (only_in(&kept, made), only_in(made, &kept));
-    assert!(made == kept, "{file} is out of date; UPDATE=1 rewrites it.\nLost:\n{lost}\nNew:\n{new}");
 }

@@ -2,23 +2,11 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::harness::{User, eventually, signal};
-
-/// It is ended when dropped.
-pub struct Process(pub Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        if let Ok(None) = self.0.try_wait() {
-            signal(self.0.id(), libc::SIGTERM);
-            let _ = self.0.wait();
-        }
-    }
-}
+use crate::support::{Process, User, eventually};
 
 impl Process {
     pub fn quiet(command: &mut Command) -> Self {

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::eventually;
+use crate::support::eventually;
 
 pub struct Browser {
     driver: Child,

@@ -55,6 +55,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(text.into_owned())
 }
 
+/// A path as it was typed, with a leading `~` for the user's home.
+pub fn expanded(typed: &str) -> PathBuf {
+    shellexpand::tilde(typed).into_owned().into()
+}
+
 /// A short name that stands for any text.
 pub fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()

@@ -1,0 +1,19 @@
+//! What the tests stand on.
+
+pub mod browser;
+mod checks;
+pub mod client;
+pub mod clip;
+#[cfg(target_os = "linux")]
+pub mod desktop;
+mod pinned;
+mod processes;
+pub mod server;
+mod session;
+mod user;
+
+pub use checks::*;
+pub use pinned::*;
+pub use processes::*;
+pub use session::*;
+pub use user::*;
