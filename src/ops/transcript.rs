@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::listen::listen;
 #[cfg(feature = "whisper")]
+use super::listen::listen;
 use crate::choice::choices;
 use crate::clock::TimeRange;
 use crate::config::Config;

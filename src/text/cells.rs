@@ -71,7 +71,7 @@ impl Cells {
     fn fill(&self, text: &str) -> Option<(usize, String)> {
         let read: Vec<char> = text.chars().filter(|&c| c != ' ' && c != '_').collect();
         let shapes: Vec<Shape> = self.0.iter().filter_map(Cell::shape).collect();
-        let (cost, characters) = align(&shapes, &read)?;
+        let (cost, characters) = align(&shapes, &read, matches!(self.0.last(), Some(Cell::Empty)))?;
         // A proportional line that merely looks regular gives itself away by running words together.
         let word_count = |text: &str| {
             text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.contains(|c| !STROKES.contains(c))).count()
@@ -127,7 +127,7 @@ fn is_meant_as_sign(text: &[char], at: usize) -> bool {
 }
 
 /// A character for each of `shapes`, and how many marks had to be added, dropped or changed. Nothing else may be.
-fn align(shapes: &[Shape], read: &[char]) -> Option<(usize, Vec<char>)> {
+fn align(shapes: &[Shape], read: &[char], ends_empty: bool) -> Option<(usize, Vec<char>)> {
     // It is that of the capitals where there are few small letters.
     let mut tops: Vec<f32> =
         shapes.iter().filter(|shape| shape.could_be('A', 1.0) && shape.bottom < 0.1).map(|shape| shape.top).collect();
@@ -136,6 +136,8 @@ fn align(shapes: &[Shape], read: &[char]) -> Option<(usize, Vec<char>)> {
     let is_beside_stray = |at: usize| {
         [at.wrapping_sub(1), at + 1].iter().filter_map(|&at| read.get(at)).any(|&other| STRAYS.contains(other))
     };
+    let has_no_room = |at: usize| at + 1 == read.len() && !ends_empty;
+    let dots: Vec<bool> = read.iter().map(|&character| character == '.').collect();
     // The ways on from a cell and a character: how many of each they use, their cost, and what they spell.
     let ways = |cell: usize, at: usize| {
         let (shape, read) = (shapes.get(cell), read.get(at).copied());
@@ -148,9 +150,12 @@ fn align(shapes: &[Shape], read: &[char]) -> Option<(usize, Vec<char>)> {
         });
         // A lone dot that has no cell may only be too faint for one.
         let dropped = read
-            .filter(|&read| STRAYS.contains(read) && (!".,".contains(read) || is_beside_stray(at)))
+            .filter(|&read| STRAYS.contains(read) && (!".,".contains(read) || is_beside_stray(at) || has_no_room(at)))
             .map(|_| (0, 1, 1, None));
-        [paired, mark.map(|mark| (1, 0, 1, Some(mark))), dropped].into_iter().flatten()
+        // And a lone one that nobody read is a speck, or the edge of its neighbour.
+        let is_in_a_row = at.checked_sub(1).is_some_and(|before| dots[before]) || dots.get(at) == Some(&true);
+        let added = mark.filter(|&mark| !".,".contains(mark) || is_in_a_row).map(|mark| (1, 0, 1, Some(mark)));
+        [paired, added, dropped].into_iter().flatten()
     };
     let mut costs = vec![vec![None; read.len() + 1]; shapes.len() + 1];
     costs[shapes.len()][read.len()] = Some(0);
@@ -215,6 +220,15 @@ mod tests {
         }
         let misread = "2026-10-05 12:00:0e SUCCESS";
         assert_eq!(respaced(dejavu::sans_mono::regular(), "2026-10-05 12:00:00 SUCCESS", misread).unwrap(), misread);
+    }
+
+    #[test]
+    fn a_lone_dot_is_neither_made_up_nor_dropped() {
+        let (font, plain) = (dejavu::sans_mono::regular(), "print(dumps(key, value))");
+        assert_eq!(respaced(font, &format!("{plain}."), plain), None);
+        assert_eq!(respaced(font, "the limit is 1 5 times", "the limit is 1.5 times"), None);
+        assert_mended(plain, &format!("{plain}."));
+        assert_mended("unpacking the archive ...", "unpacking the archive ..");
     }
 
     #[test]

@@ -114,7 +114,7 @@ fn mend_habits(text: &str) -> String {
             && word.bytes().filter(u8::is_ascii_digit).count() >= 2;
         if is_hash { word.replace('O', "0") } else { word.to_owned() }
     };
-    let text = text.split(' ').map(mend).collect::<Vec<_>>().join(" ");
+    let text = text.split(' ').map(mend).collect::<Vec<_>>().join(" ").replace("™\"\"", "\"\"\"");
     let opens = text.strip_prefix("\"\"").is_some_and(|rest| rest.starts_with(char::is_uppercase));
     let [before, after] = [opens, text.ends_with(".\"\"")].map(|is_short| if is_short { "\"" } else { "" });
     format!("{before}{text}{after}")

@@ -113,7 +113,8 @@ impl Shape {
             _ if is_small && TWINS.contains(read.to_ascii_lowercase()) => read.to_ascii_lowercase(),
             'p' if descends => 'p',
             _ if is_tall && TWINS.contains(read) => read.to_ascii_uppercase(),
-            ':' | ';' => {
+            // Ink that goes lower than any tail is of something beneath the line.
+            ':' | ';' if bottom > -0.4 => {
                 if descends {
                     ';'
                 } else {

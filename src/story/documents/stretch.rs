@@ -184,7 +184,8 @@ fn is_cut_from(part: &str, whole: &str) -> bool {
 
 fn choose<'a>(new: &Line<'a>, old: &Line<'a>, look: Look) -> Line<'a> {
     let keeps_old = match (new.is_blank(), old.is_blank()) {
-        (_, true) => false,
+        // What is caught half drawn while a pane scrolls is not an edit.
+        (_, true) => new.is_glimpse() && new.is_doubtful(),
         // A line is lost from sight far more often than it is emptied, so that has to be seen to happen.
         (true, false) => {
             let is_emptied = look.is_still && old.end() >= look.last - 5.0 * TOGETHER && !old.is_slight();
