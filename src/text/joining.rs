@@ -17,6 +17,8 @@ use crate::vision::settle::SETTLE;
 const LONGEST_GAP: f64 = 1.1;
 /// A reading this confident is taken at its word.
 const SURE: f32 = 85.0;
+/// The most characters that the pointer can spoil.
+const UNDER_POINTER: f64 = 5.0;
 
 /// A short counter whose values last less than this many seconds is told by those it starts and rests on.
 const RACING: f64 = 0.35;
@@ -64,7 +66,13 @@ impl Draft {
     }
 
     fn trust(&self) -> f32 {
-        trust(self.reading.confidence, self.still)
+        let spoilt = if self.seen.is_crossed { 25.0 } else { 0.0 };
+        self.reading.confidence + 6.0 * self.still.min(1.0) as f32 - spoilt
+    }
+
+    /// Two readings that agree outvote one that is trusted two points more.
+    fn weight(&self) -> f32 {
+        ((self.trust() - 100.0) / 3.0).exp()
     }
 
     /// Icons, photographs and scripts that the recogniser does not know are read as doubtful scraps.
@@ -98,6 +106,15 @@ impl Draft {
             && self.letters.differs_by_at_most(&whole.letters, 0.5)
     }
 
+    /// Whether this is `other` as it reads with the pointer on it, and not a new value of a counter that was clicked.
+    fn is_garbled_from(&self, other: &Self) -> bool {
+        let is_new_value = self.reading.confidence >= SURE
+            && self.letters.count() == other.letters.count()
+            && self.letters.has_same_words(&other.letters);
+        let share = (UNDER_POINTER / other.letters.count().max(1) as f64).min(0.5);
+        self.seen.is_crossed && !is_new_value && self.letters.differs_by_at_most(&other.letters, share)
+    }
+
     /// Whether `next` is this same line seen again, with how sure that is: lower is surer.
     fn continuation(&self, next: &Self) -> Option<u8> {
         if next.seen.start() <= self.covered_until + BRIEF
@@ -123,6 +140,9 @@ impl Draft {
         if self.letters.equals(&next.letters) {
             return Some(u8::from(!in_place));
         }
+        if in_place && (self.is_garbled_from(next) || next.is_garbled_from(self)) {
+            return Some(2);
+        }
         if in_motion && (self.is_cut_from(next) || next.is_cut_from(self)) {
             return Some(2);
         }
@@ -145,15 +165,17 @@ impl Draft {
     }
 
     fn absorb(&mut self, mut next: Self) {
-        let own = *self.votes.entry(self.reading.text.clone()).or_insert(weight(self.reading.confidence, self.still));
+        let own = self.weight();
+        let own = *self.votes.entry(self.reading.text.clone()).or_insert(own);
         let votes = self.votes.entry(next.reading.text.clone()).or_default();
-        *votes += weight(next.reading.confidence, next.still);
+        *votes += next.weight();
         let wins = if next.reading.text == self.reading.text { next.trust() > self.trust() } else { *votes > own };
         if self.is_cut_from(&next) || (wins && !next.is_cut_from(self)) {
             (self.seen.read_at, self.seen.ink, self.seen.background, self.seen.pane) =
                 (next.seen.read_at, next.seen.ink, next.seen.background, next.seen.pane);
             (self.reading, self.letters, self.still, self.read_box) =
                 (next.reading, next.letters, next.still, next.read_box);
+            self.seen.is_crossed = next.seen.is_crossed;
         }
         if next.seen.places[0].bounds.distance(self.seen.last_place().bounds) <= 2 {
             next.seen.places.remove(0);
@@ -186,15 +208,6 @@ impl Draft {
             && self.reading.confidence >= SURE;
         is_weak && is_lesser && !is_edit && (in_place || self.is_glimpse()) && self.letters.is_part_of(&whole.letters)
     }
-}
-
-fn trust(confidence: f32, still: f64) -> f32 {
-    confidence + 6.0 * still.min(1.0) as f32
-}
-
-/// Two readings that agree outvote one that is trusted two points more.
-fn weight(confidence: f32, still: f64) -> f32 {
-    ((trust(confidence, still) - 100.0) / 3.0).exp()
 }
 
 /// `readings` are indexed by the numbers in `sightings`. The result is in order of appearance, then from the top.

@@ -24,6 +24,7 @@ mod overlay;
 pub mod paddle;
 mod pane;
 mod pitch;
+mod pointer;
 mod polish;
 mod prepare;
 pub mod reader;

@@ -15,6 +15,8 @@ pub struct Sighting {
     pub still: f64,
     /// It came and went on the spot within half a second, and not by typing or scrolling.
     pub fleeting: bool,
+    /// The pointer stood on it, so a character or two may be misread.
+    pub is_crossed: bool,
     pub ink: [u8; 3],
     pub background: [u8; 3],
     pub pane: [i32; 2],

@@ -7,6 +7,7 @@ use super::HELD;
 use super::line::LineImage;
 use super::memory::{Memory, Remembered};
 use super::pane::pane_of;
+use super::pointer::Surroundings;
 use super::sighting::Sighting;
 use super::span::Place;
 use super::survey::LineFinder;
@@ -38,6 +39,17 @@ struct Line {
     /// It was typed, or went while others scrolled, so its short stay is no event.
     is_expected: bool,
     pane: [i32; 2],
+    surroundings: Surroundings,
+    /// The pointer stands on it.
+    is_crossed: bool,
+    /// What it was before the pointer came.
+    clear: Option<Clear>,
+}
+
+struct Clear {
+    surroundings: Surroundings,
+    /// Its place among the sightings.
+    sighting: usize,
 }
 
 impl Line {
@@ -49,8 +61,29 @@ impl Line {
     fn recut(&mut self, frame: &Frame) {
         if self.image.is_at(frame, self.place().bounds) {
             self.image = Arc::new(LineImage::cut(frame, self.place().bounds, self.image.tones));
+            self.surroundings = Surroundings::cut(frame, self.place().bounds, self.image.tones);
             self.read_at = frame.time.max(self.place().time);
         }
+    }
+
+    /// Whether `place`, to which it has scrolled, shows more of it than could be seen before.
+    fn is_sliver_at(&self, frame: &Frame, place: Rect) -> bool {
+        place.top != self.place().bounds.top && self.image.is_partly_at(frame, place) && !self.image.is_at(frame, place)
+    }
+
+    fn when_clear(&self) -> &Surroundings {
+        self.clear.as_ref().map_or(&self.surroundings, |clear| &clear.surroundings)
+    }
+
+    /// Whether this is `last` with the pointer come onto it. Under a pointer that rests, it is the text that changes.
+    fn is_crossing_of(&self, last: &Self) -> bool {
+        self.surroundings.is_crossed(last.when_clear())
+            && (last.clear.is_none() || self.surroundings.differs_around(&last.surroundings, last.when_clear()))
+    }
+
+    /// The sighting that this is only more of, if the pointer has passed so soon that it need not be read.
+    fn stand_in(&self) -> Option<usize> {
+        self.clear.as_ref().filter(|_| self.reading.is_none()).map(|clear| clear.sighting)
     }
 
     fn leave_place(&mut self, time: f64) {
@@ -118,27 +151,29 @@ impl Tracker {
 
         let scroll = self.match_boxes(frame, &mut old, &mut found, history);
         self.match_pixels(frame, &mut old, &mut found, scroll, history);
-        let mut typed = vec![false; found.len()];
+        let mut new: Vec<Line> =
+            found.into_iter().map(|(rect, tones)| self.admit(frame, rect, tones, history)).collect();
         for mut line in old {
             let Place { time, bounds } = line.place();
             let end = history.disturbed_at(bounds.grow(2 * bounds.height(), 0)).unwrap_or(frame.time);
             let end = history.disturbed_at(bounds).unwrap_or(end).max(time);
             line.leave_place(end);
-            let successor = found.iter().position(|&(rect, _)| is_retyped(&line, rect, frame));
-            successor.inspect(|&at| typed[at] = true);
-            if successor.is_none() || end - line.places[0].time >= HELD {
+            if let Some(next) = new.iter_mut().find(|next| next.is_crossing_of(&line)) {
+                let sighting = line.stand_in().unwrap_or(self.sightings.len());
+                let surroundings = line.when_clear().clone();
+                (next.is_crossed, next.clear) = (true, Some(Clear { surroundings, sighting }));
+                self.retire(line, end, false);
+                continue;
+            }
+            line.is_crossed |= new.iter().any(|next| line.surroundings.is_crossed(&next.surroundings));
+            let successor = new.iter_mut().find(|next| is_retyped(&line, next.place().bounds, frame));
+            let is_typed_over = successor.map(|next| next.is_expected = true).is_some();
+            if !is_typed_over || end - line.places[0].time >= HELD {
                 look.fleeting.extend(self.retire(line, end, true));
             }
         }
-        look.new_lines = found.len();
-        for ((rect, tones), typed) in found.into_iter().zip(typed) {
-            // What is left of a half-covered line became a line when it was covered, though its own pixels are older.
-            let since = history
-                .disturbed_at(rect)
-                .or(history.disturbed_at(rect.grow(2 * rect.height(), 0)))
-                .unwrap_or(frame.time);
-            self.admit(frame, rect, tones, typed, history.steady_since(rect).max(since));
-        }
+        look.new_lines = new.iter().filter(|line| !line.is_crossed).count();
+        self.on_screen.append(&mut new);
         look
     }
 
@@ -238,7 +273,7 @@ impl Tracker {
                 // It was the first sliver of a line that has now scrolled in whole.
                 let is_whole =
                     |&(rect, _): &(Rect, Tones)| place.share_in(rect) > 0.8 && rect.height() > place.height() + 2;
-                if found.iter().any(is_whole) && line.image.is_partly_at(frame, place) {
+                if found.iter().any(is_whole) && line.is_sliver_at(frame, place) {
                     continue;
                 }
                 // And the last sliver of one that is leaving is not a new line.
@@ -279,30 +314,41 @@ impl Tracker {
             line.leave_place(left);
             let time = history.steady_since(bounds).max(line.place().time);
             line.places.push(Place { time, bounds });
+            line.surroundings.move_to(bounds);
+            line.clear = None;
         }
         self.on_screen.push(line);
     }
 
-    fn admit(&mut self, frame: &Frame, rect: Rect, tones: Tones, typed: bool, time: f64) {
+    fn admit(&mut self, frame: &Frame, rect: Rect, tones: Tones, history: &impl History) -> Line {
+        // What is left of a half-covered line became a line when it was covered, though its own pixels are older.
+        let since = history.disturbed_at(rect).or(history.disturbed_at(rect.grow(2 * rect.height(), 0)));
+        let time = history.steady_since(rect).max(since.unwrap_or(frame.time));
         let (image, reading, read_at, bounds) = match self.memory.recall(frame, rect) {
             Some((Remembered { image, reading, read_at }, bounds)) => (image, Some(reading), read_at, bounds),
             None => (Arc::new(LineImage::cut(frame, rect, tones)), None, frame.time.max(time), rect),
         };
-        let places = vec![Place { time, bounds }];
-        self.on_screen.push(Line {
+        Line {
+            surroundings: Surroundings::cut(frame, bounds, image.tones),
             image,
             reading,
             read_at,
-            places,
+            places: vec![Place { time, bounds }],
             still: 0.0,
-            is_expected: typed,
+            is_expected: false,
             pane: pane_of(frame.luma(), bounds),
-        });
+            is_crossed: false,
+            clear: None,
+        }
     }
 
     /// Records a line's stay, and returns its start and end if it was fleeting.
     fn retire(&mut self, line: Line, end: f64, vanished: bool) -> Option<(f64, f64)> {
-        let Line { image, reading, read_at, places, still, is_expected, pane } = line;
+        if let Some(sighting) = line.stand_in() {
+            self.sightings[sighting].end = end;
+            return None;
+        }
+        let Line { image, reading, read_at, places, still, is_expected, pane, is_crossed, .. } = line;
         let reading = reading.unwrap_or_else(|| {
             let (number, is_steady) = (self.numbers.next(), still >= STEADY || !vanished);
             self.to_read.push(Unread { number, time: places[0].time, image: image.clone(), is_steady });
@@ -311,10 +357,25 @@ impl Tracker {
         let start = places[0].time;
         // The picture of each such line is saved, and one too short to be a word could be no event.
         let is_wordlike = image.plane().width >= 2 * image.plane().height;
-        let fleeting =
-            vanished && is_wordlike && !is_expected && places.len() == 1 && (SETTLE..BRIEF).contains(&(end - start));
+        let fleeting = vanished
+            && is_wordlike
+            && !is_expected
+            && !is_crossed
+            && places.len() == 1
+            && (SETTLE..BRIEF).contains(&(end - start));
         let (ink, background) = (image.ink, image.background);
-        self.sightings.push(Sighting { end, places, reading, read_at, still, fleeting, ink, background, pane });
+        self.sightings.push(Sighting {
+            end,
+            places,
+            reading,
+            read_at,
+            still,
+            fleeting,
+            is_crossed,
+            ink,
+            background,
+            pane,
+        });
         self.memory.add(Remembered { image, reading, read_at });
         fleeting.then_some((start, end))
     }
