@@ -177,6 +177,8 @@ fn each_refusal_by_a_server_has_its_own_message() {
     let (user, server) = site();
     server.put("empty.html", "<html>Nothing to see</html>");
     assert_has(&user.fails(&["watch", &server.url("empty.html")]), &["unsupported"]);
+    server.put("empty.mp4", "");
+    assert_has(&user.fails(&["watch", &server.url("empty.mp4")]), &["sent an empty file"]);
     for (status, cause) in [
         (401, "wants a login"),
         (403, "refused the download (HTTP 403)"),

@@ -8,7 +8,7 @@ const COOKIES: &str = "set cookies_from_browser (such as \"firefox\") or cookies
 const UPDATE: &str = "run install.sh again to update yt-dlp";
 
 /// What yt-dlp says, what it means, and what to do. The first that matches wins.
-const CAUSES: [(&[&str], &str, &[&str]); 12] = [
+const CAUSES: [(&[&str], &str, &[&str]); 13] = [
     (
         &["cookies database", "cookie database", "failed to load cookies", "netscape format", "unsupported browser"],
         "The cookies could not be read",
@@ -49,6 +49,7 @@ const CAUSES: [(&[&str], &str, &[&str]); 12] = [
         "It is a live stream that has not begun",
         &["watch it once it has ended"],
     ),
+    (&["any data blocks", "file is empty"], "The server sent an empty file", &["check the link"]),
     (&["drm"], "The video is protected by DRM and cannot be downloaded", &["watch another copy"]),
     (
         &["http error 404", "http error 410", "video unavailable", "has been removed"],
