@@ -1,6 +1,7 @@
 //! Parts a line's ink from its colours, highlights and underline.
 
 use super::line::{LineImage, widen};
+use super::shades::{Shade, shades};
 use super::tones::VIVID;
 use crate::vision::frame::Plane;
 
@@ -24,16 +25,12 @@ pub fn erase_underline(depths: &mut [u8], width: usize) {
 /// Ink from 0 to 255, with each word brought to full strength whatever its colour and highlight.
 pub fn ink_depths(line: &LineImage) -> Vec<u8> {
     let (plane, tones) = (line.plane(), line.tones);
-    let backgrounds = column_backgrounds(line);
-    let depth = |pixel: u8, background: u8| {
-        if background == tones.background { tones.depth(pixel) } else { pixel.abs_diff(background) }
-    };
-    let mut depths: Vec<u8> = plane
-        .pixels
-        .iter()
-        .zip(backgrounds.iter().cycle())
-        .map(|(&pixel, &background)| depth(pixel, background))
-        .collect();
+    let mut depths: Vec<u8> = plane.pixels.iter().map(|&pixel| tones.depth(pixel)).collect();
+    for Shade { columns, rows, grey } in shades(plane, tones) {
+        for (y, x) in (0..plane.height).flat_map(|y| columns.clone().map(move |x| (y, x))) {
+            depths[y * plane.width + x] = if rows.contains(&y) { plane.row(y)[x].abs_diff(grey) } else { 0 };
+        }
+    }
     let strengths = strengths(line, &Plane { pixels: &depths, ..plane }.column_maxima());
     for (depth, &strength) in depths.iter_mut().zip(strengths.iter().cycle()) {
         // The ends of the range are ringing.
@@ -60,24 +57,6 @@ fn strengths(line: &LineImage, deepest: &[u8]) -> Vec<u8> {
         }
     }
     strengths
-}
-
-/// The line's background, except under a selection, a block caret or a badge.
-fn column_backgrounds(line: &LineImage) -> Vec<u8> {
-    let (plane, tones) = (line.plane(), line.tones);
-    let mut backgrounds = vec![tones.background; plane.width];
-    let (top, bottom) = (plane.row(1.min(plane.height - 1)), plane.row(plane.height.saturating_sub(2)));
-    let noise = (tones.contrast() / 8).max(6);
-    let is_shaded = |x: usize| top[x].abs_diff(bottom[x]) <= noise && top[x].abs_diff(tones.background) > 2 * noise;
-    let columns: Vec<usize> = (0..plane.width).collect();
-    for run in columns.chunk_by(|&a, &b| is_shaded(a) && is_shaded(b) && top[a].abs_diff(top[b]) <= noise) {
-        // A shade shows between glyphs as a column of one grey from top to bottom. The bars of an E do not.
-        let is_plain = |&x: &usize| (1..plane.height - 1).all(|y| plane.row(y)[x].abs_diff(top[x]) <= noise);
-        if 5 * run.len() >= 2 * plane.height && is_plain(&run[0]) && is_plain(&run[run.len() - 1]) {
-            run.iter().for_each(|&x| backgrounds[x] = top[run[run.len() / 2]]);
-        }
-    }
-    backgrounds
 }
 
 /// The rows below the baseline.

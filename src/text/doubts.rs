@@ -41,11 +41,17 @@ fn cuts(glyphs: &[Glyph], ink: &Ink, are_exact: bool) -> Vec<Option<usize>> {
 pub fn doubts(glyphs: &[Glyph], ink: &Ink, fills_cells: bool, are_places_exact: bool) -> Vec<Doubt> {
     let mut doubts: Vec<Doubt> = Vec::new();
     let (cuts, mut first, mut left) = (cuts(glyphs, ink, are_places_exact), 0, 0);
+    let (marks, mut accented) = (ink.floating_marks(), Vec::new());
+    let may_have_accent = has_unread_accent(glyphs, marks.iter().map(|&(_, width)| width));
     for end in (0..=glyphs.len()).filter(|&at| glyphs.get(at).is_none_or(Glyph::is_space)) {
         let Some(right) = (if end < glyphs.len() { cuts[end] } else { Some(ink.width) }) else { continue };
         let mut inked = (left..right).filter(|&x| !ink.is_blank_at(x));
         let width = inked.next().map_or(0, |start| inked.next_back().unwrap_or(start) + 1 - start);
-        if !is_sure(&glyphs[first..end], width as f32 / ink.full_height() as f32, fills_cells) {
+        let (word, length) = (&glyphs[first..end], width as f32 / ink.full_height() as f32);
+        let own_marks = marks.iter().filter(|(x, _)| (left..right).contains(x)).map(|&(_, width)| width);
+        let has_accent = may_have_accent && has_unread_accent(word, own_marks);
+        accented.extend(has_accent.then_some(left));
+        if has_accent || !is_sure(word, length, fills_cells) {
             match doubts.last_mut().filter(|last| last.columns.end == left) {
                 Some(last) => (last.glyphs.end, last.columns.end) = (end, right),
                 None => doubts.push(Doubt { glyphs: first..end, columns: left..right }),
@@ -56,14 +62,17 @@ pub fn doubts(glyphs: &[Glyph], ink: &Ink, fills_cells: bool, are_places_exact: 
     // A lone mark among sure words is a bullet or an icon.
     let has_digit = |doubt: &Doubt| glyphs[doubt.glyphs.clone()].iter().any(|glyph| glyph.character.is_ascii_digit());
     doubts.retain(|doubt| {
-        doubt.columns.len() >= 2 * ink.full_height() || doubt.columns.len() == ink.width || has_digit(doubt)
+        doubt.columns.len() >= 2 * ink.full_height()
+            || doubt.columns.len() == ink.width
+            || has_digit(doubt)
+            || accented.iter().any(|x| doubt.columns.contains(x))
     });
     doubts
 }
 
 /// Tesseract passes over accents without a doubt: it reads `á` as `a`, `ñ` as `fi` and `ü` as `ii`.
-pub fn has_unread_accent(glyphs: &[Glyph], ink: &Ink) -> bool {
-    let (text, marks) = (spell(glyphs), ink.floating_marks());
+fn has_unread_accent(glyphs: &[Glyph], mark_widths: impl Iterator<Item = f32>) -> bool {
+    let (text, marks) = (spell(glyphs), Vec::from_iter(mark_widths));
     let dots = text.matches(['i', 'j']).count() - text.matches("ii").count();
     marks.len() > dots || (text.contains("fi") && marks.iter().any(|&width| width >= 0.65))
 }

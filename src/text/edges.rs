@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
+use super::grain;
 use crate::geometry::Rect;
 use crate::vision::frame::Plane;
 
@@ -172,7 +173,8 @@ fn threshold(luma: Plane, is_vivid: Vividness) -> [Bits; 3] {
         strongest.push(peaks.as_chunks::<CELL>().0.iter().map(|cell| cell.iter().fold(0, |a, &b| a.max(b))).collect());
     }
     let [mut upright, mut level, mut any_upright] = std::array::from_fn(|_| Bits::new(luma.width, luma.height));
-    let mut limits = vec![0; padded];
+    let grain = grain::measure(luma, &strongest, CELL, FAINTEST - 3..=UNMISTAKABLE);
+    let (mut limits, mut floors) = (vec![0; padded], vec![0; padded]);
     for (cell_row, cells) in strongest.iter().enumerate() {
         let busy: Vec<usize> =
             (0..padded / 64).filter(|word| cells[word * 8..][..8].iter().any(|&peak| peak > FAINTEST)).collect();
@@ -186,13 +188,15 @@ fn threshold(luma: Plane, is_vivid: Vividness) -> [Bits; 3] {
             let around = column[cell.saturating_sub(1)].max(column[cell]).max(column[(cell + 1).min(column.len() - 1)]);
             let area = Rect::new((cell * CELL) as i32, (cell_row * CELL) as i32, CELL as i32, CELL as i32);
             let is_lenient = around / 4 > FAINTEST && cells[cell] > FAINTEST && is_vivid(area);
-            *limits = [(around / if is_lenient { 8 } else { 4 }).clamp(FAINTEST, UNMISTAKABLE); CELL];
+            let floor = (grain[cell_row][cell] + grain[cell_row][cell] / 4).clamp(FAINTEST, UNMISTAKABLE);
+            floors[cell * CELL..][..CELL].fill(floor);
+            *limits = [(around / if is_lenient { 8 } else { 4 }).clamp(floor, UNMISTAKABLE); CELL];
         }
         for y in cell_row * CELL..((cell_row + 1) * CELL).min(luma.height) {
             gradients(luma, y, &mut across, &mut down);
             for &word in &busy {
                 upright.row_mut(y)[word] = bits_above(&across[word * 64..][..64], &limits[word * 64..][..64]);
-                any_upright.row_mut(y)[word] = bits_above(&across[word * 64..][..64], &[FAINTEST; 64]);
+                any_upright.row_mut(y)[word] = bits_above(&across[word * 64..][..64], &floors[word * 64..][..64]);
                 level.row_mut(y)[word] = bits_above(&down[word * 64..][..64], &limits[word * 64..][..64]);
             }
         }

@@ -101,7 +101,9 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &Rows, taken: &mut [bool], vertic
     let mut near: Vec<usize> = rows.near(allowed).flatten().copied().filter(|&at| at != seed).collect();
     near.sort_unstable();
     near.dedup();
-    for rightwards in [true, false, true] {
+    // A pass may step over a caret or a border behind it. The line must then grow on from there, or a word is cut in two.
+    for pass in 0.. {
+        let (rightwards, before) = (pass % 2 == 0, line.rect);
         near.sort_by_key(|&at| if rightwards { phrases[at].rect.left } else { -phrases[at].rect.right });
         for &at in &near {
             let other = phrases[at];
@@ -144,6 +146,9 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &Rows, taken: &mut [bool], vertic
                     break;
                 }
             }
+        }
+        if pass >= 2 && line.rect == before {
+            break;
         }
     }
     line

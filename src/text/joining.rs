@@ -66,7 +66,7 @@ impl Draft {
     }
 
     fn trust(&self) -> f32 {
-        let spoilt = if self.seen.is_crossed { 25.0 } else { 0.0 };
+        let spoilt = 25.0 * f32::from(self.seen.is_crossed) + 8.0 * f32::from(self.letters.touches_border());
         self.reading.confidence + 6.0 * self.still.min(1.0) as f32 - spoilt
     }
 
@@ -140,7 +140,11 @@ impl Draft {
         if self.letters.equals(&next.letters) {
             return Some(u8::from(!in_place));
         }
-        if in_place && (self.is_garbled_from(next) || next.is_garbled_from(self)) {
+        if in_place
+            && (self.is_garbled_from(next)
+                || next.is_garbled_from(self)
+                || self.letters.equals_within_borders(&next.letters))
+        {
             return Some(2);
         }
         if in_motion && (self.is_cut_from(next) || next.is_cut_from(self)) {

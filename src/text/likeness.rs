@@ -16,6 +16,23 @@ impl Letters {
         self.0 == other.0
     }
 
+    /// Equal but for what a border beside it is read as.
+    pub fn equals_within_borders(&self, other: &Self) -> bool {
+        self.within_borders() == other.within_borders()
+    }
+
+    pub fn touches_border(&self) -> bool {
+        self.within_borders().len() < self.count()
+    }
+
+    fn within_borders(&self) -> &[char] {
+        let mut inner = &self.0[..];
+        while let ['|' | '—', rest @ ..] | [rest @ .., '|' | '—'] = inner {
+            inner = rest;
+        }
+        inner
+    }
+
     /// Equal but for case, punctuation and glyphs that look alike.
     pub fn looks_like(&self, other: &Self) -> bool {
         self.shapes().eq(other.shapes())

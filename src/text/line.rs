@@ -1,5 +1,6 @@
 //! The pixels of one line: what is read, and what the line is known by afterwards.
 
+use std::convert::identity;
 use std::ops::Range;
 
 use super::overlay::Sides;
@@ -80,20 +81,39 @@ impl LineImage {
             && self.differing_columns(frame, place).is_none()
     }
 
+    /// Whether `place` shows it in other `tones`, as under a highlight or behind a dialog.
+    pub fn is_recoloured_at(&self, frame: &Frame, place: Rect, tones: Tones) -> bool {
+        if ![tones, self.tones].iter().all(|it| it.is_on_plain && it.channel == tones.channel) {
+            return false;
+        }
+        let span = |tones: Tones| i32::from(tones.ink) - i32::from(tones.background);
+        let as_before: [u8; 256] = std::array::from_fn(|pixel| {
+            let depth = (pixel as i32 - i32::from(tones.background)) * span(self.tones) / span(tones);
+            (i32::from(self.tones.background) + depth).clamp(0, 255) as u8
+        });
+        self.differing_in(frame, place, 0..self.height, |pixel| as_before[usize::from(pixel)]).is_none()
+    }
+
     /// Whether its top or its bottom is at `place`, as when the rest has scrolled out of its pane.
     pub fn is_partly_at(&self, frame: &Frame, place: Rect) -> bool {
         let part = self.height * 2 / 5;
         [0..part, self.height - part..self.height]
             .into_iter()
-            .any(|rows| self.differing_in(frame, place, rows).is_none())
+            .any(|rows| self.differing_in(frame, place, rows, identity).is_none())
     }
 
     /// The first to the last column in which `place`, a box of this line's size, shows something else.
     pub fn differing_columns(&self, frame: &Frame, place: Rect) -> Option<Range<usize>> {
-        self.differing_in(frame, place, 0..self.height)
+        self.differing_in(frame, place, 0..self.height, identity)
     }
 
-    fn differing_in(&self, frame: &Frame, place: Rect, rows: Range<usize>) -> Option<Range<usize>> {
+    fn differing_in(
+        &self,
+        frame: &Frame,
+        place: Rect,
+        rows: Range<usize>,
+        shade: impl Fn(u8) -> u8,
+    ) -> Option<Range<usize>> {
         let plane = frame.channel(self.tones.channel);
         let place = Rect { top: place.top + rows.start as i32, bottom: place.top + rows.end as i32, ..place };
         if place.intersect(plane.bounds()) != place {
@@ -105,7 +125,7 @@ impl LineImage {
         let mut wrong = vec![0u8; self.width];
         for (own, other) in self.pixels.chunks_exact(self.width).skip(rows.start).zip(plane.rows(place)) {
             for (((wrong, a), b), tolerance) in wrong.iter_mut().zip(own).zip(other).zip(&self.tolerances) {
-                *wrong = wrong.saturating_add(u8::from(a.abs_diff(*b) > *tolerance));
+                *wrong = wrong.saturating_add(u8::from(a.abs_diff(shade(*b)) > *tolerance));
             }
         }
         // Noise is scattered, while a changed glyph differs in several pixels close together.

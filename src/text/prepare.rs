@@ -112,8 +112,8 @@ impl Ink {
         runs.filter(is_underscore).map(|run| (run[run.len() / 2] as f32 / self.width as f32, is_double(run))).collect()
     }
 
-    /// The widths, in x-heights, of the dots and accents that float above its small letters.
-    pub fn floating_marks(&self) -> Vec<f32> {
+    /// The columns, and the widths in x-heights, of the dots and accents that float above its small letters.
+    pub fn floating_marks(&self) -> Vec<(usize, f32)> {
         let rows: Vec<&[u8]> = self.depths.chunks_exact(self.width).take(self.height - self.descent).collect();
         let inked: Vec<usize> = rows.iter().map(|row| row.iter().filter(|&&depth| depth > 100).count()).collect();
         let densest = inked.iter().copied().max().unwrap_or(0);
@@ -126,7 +126,7 @@ impl Ink {
         };
         let columns: Vec<usize> = (0..self.width).collect();
         let runs = columns.chunk_by(|&a, &b| is_tall[a] && is_tall[b]);
-        runs.filter(floats).map(|run| run.len() as f32 / (rows.len() - waist) as f32).collect()
+        runs.filter(floats).map(|run| (run[0], run.len() as f32 / (rows.len() - waist) as f32)).collect()
     }
 
     /// Whether any stroke runs from the top of the line to well below its baseline.

@@ -1,5 +1,6 @@
 //! Reads a line: Tesseract first, then PP-OCR on the words of which Tesseract is unsure.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -7,7 +8,7 @@ use image::GrayImage;
 
 use super::Reading;
 use super::cells::Cells;
-use super::doubts::{Doubt, doubts, has_unread_accent};
+use super::doubts::{Doubt, doubts};
 use super::effort::Effort;
 use super::glyphs::{Glyph, is_wide, least_certainty, spell, trim, typical_certainty};
 use super::line::LineImage;
@@ -20,6 +21,11 @@ use super::tesseract::{self, Tesseract};
 const FIRST_ATTEMPT: Framing = Framing { height: tesseract::HEIGHT, margin: 0.1, stretch: 1.0 };
 /// Without the careful reader, a doubtful line is tried again in these ways.
 const RETRIES: [Framing; 2] = [Framing { margin: 0.25, ..FIRST_ATTEMPT }, Framing { stretch: 0.8, ..FIRST_ATTEMPT }];
+const CAREFULLY: Framing = Framing { height: recogniser::HEIGHT, margin: 0.15, stretch: 1.0 };
+/// Nothing lower than this many pixels is writing.
+const SMALLEST: usize = 6;
+/// A piece of so many heights holds a few characters of any script.
+const PIECE: usize = 7;
 /// The careful reader's time goes by width. It needs about this many columns for a character.
 const COLUMNS_PER_GLYPH: f32 = 14.5;
 
@@ -57,11 +63,14 @@ impl Reader {
         let Some(careful) = self.careful.as_mut().filter(|_| is_worth_it && !is_in_another_script(&glyphs)) else {
             return self.retry(glyphs, &ink, cells.as_ref(), is_steady);
         };
+        if self.effort != Effort::Best && is_pattern(careful, &glyphs, &ink)? {
+            return Ok(unpolished(&glyphs));
+        }
         let fills_cells = cells.as_ref().is_some_and(|cells| cells.respace(&spell(&glyphs)).is_some());
         let mut doubts = doubts(&glyphs, &ink, fills_cells, self.quick.has_exact_places());
         let doubted: usize = doubts.iter().map(|doubt| doubt.columns.len()).sum();
         let whole = || vec![Doubt { glyphs: 0..glyphs.len(), columns: 0..ink.width }];
-        if self.effort == Effort::Best || 10 * doubted > 7 * ink.width || has_unread_accent(&glyphs, &ink) {
+        if self.effort == Effort::Best || 10 * doubted > 7 * ink.width {
             doubts = whole();
         } else if doubts.is_empty() {
             return self.retry(glyphs, &ink, cells.as_ref(), is_steady);
@@ -125,11 +134,26 @@ fn read_overlay(careful: &mut recogniser::Recogniser, line: &LineImage) -> Resul
 /// A lone doubtful mark is an icon. Of what only passed by, what Tesseract can make nothing of may be another script.
 fn is_worth_checking(glyphs: &[Glyph], ink: &Ink, is_steady: bool) -> bool {
     let length = ink.width as f32 / ink.full_height() as f32;
-    if is_steady {
+    if ink.full_height() < SMALLEST {
+        false
+    } else if is_steady {
         length >= 1.7
     } else {
         length >= 5.0 && glyphs.len() as f32 >= length / 2.0 && typical_certainty(glyphs) < 0.35
     }
+}
+
+/// A long line that Tesseract can make nothing of is another script, or a rule or hatching. A short piece tells which.
+fn is_pattern(careful: &mut recogniser::Recogniser, glyphs: &[Glyph], ink: &Ink) -> Result<bool> {
+    let piece = PIECE * ink.full_height();
+    let is_unread = typical_certainty(glyphs) < 0.2 || 4 * glyphs.len() * ink.full_height() < ink.width;
+    if !is_unread || 2 * ink.width < 5 * piece {
+        return Ok(false);
+    }
+    let middle = (ink.width - piece) / 2..(ink.width + piece) / 2;
+    let read = ink.excerpt(&[middle]).read(CAREFULLY, |image| careful.read(image))?;
+    let is_letter = |glyph: &&Glyph| glyph.character.is_alphanumeric() && glyph.certainty > 0.7;
+    Ok(read.iter().filter(is_letter).map(|glyph| glyph.character).collect::<HashSet<_>>().len() < 3)
 }
 
 /// Whether one of Tesseract's other languages has made sense of a script that the careful reader does not know.
@@ -150,11 +174,10 @@ fn check(
         return Ok(glyphs.to_vec());
     }
     let excerpt = ink.excerpt(&doubts.iter().map(|doubt| doubt.columns.clone()).collect::<Vec<_>>());
-    let unstretched = Framing { height: recogniser::HEIGHT, margin: 0.15, stretch: 1.0 };
     let natural = excerpt.width as f32 * recogniser::HEIGHT as f32 / (1.3 * ink.full_height() as f32);
     let needed = COLUMNS_PER_GLYPH * doubts.iter().map(|doubt| doubt.glyphs.len() + 1).sum::<usize>() as f32;
     let stretch = (needed / natural).clamp(if effort == Effort::Best { 1.0 } else { 0.7 }, 1.1);
-    let opinion = excerpt.read(Framing { stretch, ..unstretched }, |image| careful.read(image))?;
+    let opinion = excerpt.read(Framing { stretch, ..CAREFULLY }, |image| careful.read(image))?;
     let (mut checked, mut rest, mut done, mut right) = (Vec::new(), &opinion[..], 0, 0);
     for doubt in doubts {
         right += doubt.columns.len();

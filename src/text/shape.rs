@@ -25,6 +25,8 @@ pub struct Shape {
     heart: f32,
     /// How far to the right of the cell's centre its ink is, halfway up.
     offset: f32,
+    /// No blank row parts its ink, as one would if some were of the line above.
+    is_whole: bool,
 }
 
 impl Shape {
@@ -70,6 +72,7 @@ impl Shape {
             spine: all().map(depth).fold(0.0, f32::max),
             heart: depth(waist).max(depth((first + last).div_ceil(2))),
             offset: (columns.start as f32 + mean(waist..waist + 1, &|x, _| x) - centre) / pitch,
+            is_whole: peaks[first..=last].iter().all(|&peak| peak > 0.2 * deepest),
         }
     }
 
@@ -112,7 +115,7 @@ impl Shape {
             '€' if is_small => 'e',
             _ if is_small && TWINS.contains(read.to_ascii_lowercase()) => read.to_ascii_lowercase(),
             'p' if descends => 'p',
-            _ if is_tall && TWINS.contains(read) => read.to_ascii_uppercase(),
+            _ if is_tall && self.is_whole && TWINS.contains(read) => read.to_ascii_uppercase(),
             // Ink that goes lower than any tail is of something beneath the line.
             ':' | ';' if bottom > -0.4 => {
                 if descends {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::geometry::Rect;
-use crate::vision::frame::{Channel, Frame};
+use crate::vision::frame::{Channel, Frame, Plane};
 
 /// Ink is at least this far from its background in luma.
 const LEAST_CONTRAST: u8 = 22;
@@ -26,6 +26,18 @@ impl Tones {
     pub fn measure(frame: &Frame, channel: Channel, rect: Rect) -> Option<Self> {
         let plane = frame.channel(channel);
         let around = rect.grow(1, (rect.height() / 8).max(1)).intersect(plane.bounds());
+        let sharp = Self::within(plane, around, channel);
+        if sharp.is_some_and(|tones| tones.is_on_plain) {
+            return sharp;
+        }
+        // A dithered ground is plain once each pixel is mixed with the next.
+        let mixed = plane.rows(around).flat_map(|row| row.windows(2).map(|pair| pair[0].midpoint(pair[1])));
+        let (pixels, height) = (Vec::from_iter(mixed), around.height() as usize);
+        let mixed = Plane { pixels: &pixels, width: pixels.len() / height, height };
+        Self::within(mixed, mixed.bounds(), channel).filter(|tones| tones.is_on_plain).or(sharp)
+    }
+
+    fn within(plane: Plane, around: Rect, channel: Channel) -> Option<Self> {
         let mut counts = [0i64; 256];
         plane.rows(around).flatten().for_each(|&pixel| counts[usize::from(pixel)] += 1);
         let near = |grey: usize, reach: usize| {

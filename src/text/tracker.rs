@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::HELD;
+use super::followed::{Clear, Line};
 use super::line::LineImage;
 use super::memory::{Memory, Remembered};
 use super::pane::pane_of;
@@ -27,68 +28,6 @@ pub trait History {
     fn steady_since(&self, rect: Rect) -> f64;
     /// When it first changed after the last look, if it did.
     fn disturbed_at(&self, rect: Rect) -> Option<f64>;
-}
-
-struct Line {
-    image: Arc<LineImage>,
-    /// Set once the image has been sent to be read.
-    reading: Option<usize>,
-    read_at: f64,
-    places: Vec<Place>,
-    still: f64,
-    /// It was typed, or went while others scrolled, so its short stay is no event.
-    is_expected: bool,
-    pane: [i32; 2],
-    surroundings: Surroundings,
-    /// The pointer stands on it.
-    is_crossed: bool,
-    /// What it was before the pointer came.
-    clear: Option<Clear>,
-}
-
-struct Clear {
-    surroundings: Surroundings,
-    /// Its place among the sightings.
-    sighting: usize,
-}
-
-impl Line {
-    fn place(&self) -> Place {
-        self.places[self.places.len() - 1]
-    }
-
-    /// Takes its pixels afresh, because what stays has finished fading in, and an encoder sharpens it.
-    fn recut(&mut self, frame: &Frame) {
-        if self.image.is_at(frame, self.place().bounds) {
-            self.image = Arc::new(LineImage::cut(frame, self.place().bounds, self.image.tones));
-            self.surroundings = Surroundings::cut(frame, self.place().bounds, self.image.tones);
-            self.read_at = frame.time.max(self.place().time);
-        }
-    }
-
-    /// Whether `place`, to which it has scrolled, shows more of it than could be seen before.
-    fn is_sliver_at(&self, frame: &Frame, place: Rect) -> bool {
-        place.top != self.place().bounds.top && self.image.is_partly_at(frame, place) && !self.image.is_at(frame, place)
-    }
-
-    fn when_clear(&self) -> &Surroundings {
-        self.clear.as_ref().map_or(&self.surroundings, |clear| &clear.surroundings)
-    }
-
-    /// Whether this is `last` with the pointer come onto it. Under a pointer that rests, it is the text that changes.
-    fn is_crossing_of(&self, last: &Self) -> bool {
-        self.surroundings.is_crossed(last.when_clear())
-            && (last.clear.is_none() || self.surroundings.differs_around(&last.surroundings, last.when_clear()))
-    }
-
-    /// The sighting that this is only more of, if the pointer has passed so soon that it need not be read.
-    fn stand_in(&self) -> Option<usize> {
-        self.clear.as_ref().filter(|_| self.reading.is_none()).map(|clear| clear.sighting)
-    }
-
-    fn leave_place(&mut self, time: f64) {
-        self.still = self.still.max(time - self.place().time);
-    }
 }
 
 /// An image to be read.
@@ -166,7 +105,7 @@ impl Tracker {
                 continue;
             }
             line.is_crossed |= new.iter().any(|next| line.surroundings.is_crossed(&next.surroundings));
-            let successor = new.iter_mut().find(|next| is_retyped(&line, next.place().bounds, frame));
+            let successor = new.iter_mut().find(|next| line.is_retyped_at(frame, next.place().bounds));
             let is_typed_over = successor.map(|next| next.is_expected = true).is_some();
             if !is_typed_over || end - line.places[0].time >= HELD {
                 look.fleeting.extend(self.retire(line, end, true));
@@ -285,11 +224,11 @@ impl Tracker {
             let is_outgrown = |place: Rect| {
                 found.iter().any(|&(rect, _)| place.share_in(rect) > 0.7 && rect.width() > place.width() + 2)
             };
-            match places
-                .into_iter()
-                .flatten()
-                .find(|&place| line.image.is_at(frame, place) && !is_outgrown(place) && !self.is_claimed(place))
-            {
+            let is_there = |place: Rect| {
+                line.image.is_at(frame, place) || found.iter().any(|&found| line.is_recoloured_at(frame, place, found))
+            };
+            let is_free = |place: Rect| !is_outgrown(place) && !self.is_claimed(place);
+            match places.into_iter().flatten().find(|&place| is_there(place) && is_free(place)) {
                 Some(bounds) => self.carry_over(line, bounds, frame.time, history),
                 None => {
                     line.is_expected |= scroll.is_some();
@@ -379,21 +318,6 @@ impl Tracker {
         self.memory.add(Remembered { image, reading, read_at });
         fleeting.then_some((start, end))
     }
-}
-
-/// Whether `rect` shows `line` with some characters typed or deleted in one place.
-fn is_retyped(line: &Line, rect: Rect, frame: &Frame) -> bool {
-    let old = line.place().bounds;
-    let (height, growth) = (old.height().max(rect.height()), rect.width() - old.width());
-    if !old.shares_row(rect) || (rect.left - old.left).abs() > 2 || 5 * growth.abs() < height || growth < -3 * height {
-        return false;
-    }
-    let differing = |place: Rect| line.image.differing_columns(frame, place);
-    let Some(from_left) = differing(old) else { return true };
-    let same_at_end = differing(old.shift(growth, 0)).map_or(old.width(), |columns| old.width() - columns.end as i32);
-    let same = from_left.start as i32 + same_at_end;
-    // The slack is for a caret.
-    2 * same >= old.width().min(rect.width()) && old.width().min(rect.width()) - same <= height * 7 / 10
 }
 
 fn commonest(shifts: &mut [(i32, i32)]) -> Option<(i32, i32)> {

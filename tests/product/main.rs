@@ -8,6 +8,7 @@ mod batches;
 mod captions;
 #[cfg(target_os = "linux")]
 mod capture;
+mod clutter;
 mod crowds;
 mod decoders;
 #[cfg(target_os = "linux")]

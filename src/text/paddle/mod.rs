@@ -6,7 +6,7 @@ pub mod recogniser;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow};
-use rten::{Model, RunOptions, ThreadPool};
+use rten::{Model, ModelOptions, RunOptions, ThreadPool};
 use rten_tensor::{NdTensor, Tensor};
 
 use crate::timings::measure;
@@ -18,7 +18,8 @@ pub struct Network(LazyLock<Result<Model>, Load>);
 
 impl Network {
     pub fn new(onnx: impl FnOnce() -> Result<Vec<u8>> + Send + 'static) -> Arc<Self> {
-        Arc::new(Self(LazyLock::new(Box::new(move || measure("loading models", || Ok(Model::load(onnx()?)?))))))
+        let load = || Ok(ModelOptions::with_all_ops().prepack_weights(true).load(onnx()?)?);
+        Arc::new(Self(LazyLock::new(Box::new(move || measure("loading models", load)))))
     }
 
     fn model(&self) -> Result<&Model> {

@@ -50,6 +50,14 @@ impl Screen {
         self
     }
 
+    /// The usual arrow, black with a white edge, with its tip at `x` and `y`.
+    pub fn pointer(self, x: u32, y: u32) -> Self {
+        (0..19).fold(self, |screen, row| {
+            let (left, width) = if row < 14 { (0, 2 + row * 3 / 4) } else { (row / 2 - 3, 5) };
+            screen.rect([x + left, y + row, width, 1], WHITE).rect([x + left + 1, y + row, width - 2, 1], BLACK)
+        })
+    }
+
     /// `y` is the baseline, and `size` the em in pixels.
     pub fn text(self, x: i32, y: i32, size: f32, colour: u32, text: &str) -> Self {
         self.write(dejavu::sans::regular(), (x, y), size, colour, text)

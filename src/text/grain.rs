@@ -1,0 +1,44 @@
+//! Measures the grain of a dithered picture, such as a GIF, whose every flat shade is a pattern of faint edges.
+
+use std::ops::RangeInclusive;
+
+use crate::geometry::Rect;
+use crate::vision::frame::Plane;
+
+/// The side of a square that dither leaves as bright as the shade which it stands for.
+const BLOCK: usize = 4;
+/// Grain is measured over this many cells side by side, and holds for so many cells around them.
+const RUN: usize = 3;
+const REACH: usize = 2;
+
+/// For each square cell, the strongest edge of the grain near it. `peaks` has each cell's strongest edge, and only those
+/// within `steps` may be grain.
+pub fn measure(luma: Plane, peaks: &[Vec<u8>], cell: usize, steps: RangeInclusive<u8>) -> Vec<Vec<u8>> {
+    let mut grain: Vec<Vec<u8>> = peaks.iter().map(|row| vec![0; row.len()]).collect();
+    for (row, cells) in peaks.iter().enumerate().take(luma.height / cell) {
+        for (at, run) in cells.as_chunks::<RUN>().0.iter().enumerate().take(luma.width / (RUN * cell)) {
+            let peak = run.iter().fold(0, |a, &b| a.max(b));
+            let area = Rect::new((at * RUN * cell) as i32, (row * cell) as i32, (RUN * cell) as i32, cell as i32);
+            if run.iter().all(|step| steps.contains(step)) && is_grain(luma, area, peak) {
+                for near in grain.iter_mut().take(row + REACH + 1).skip(row.saturating_sub(REACH)) {
+                    let near = near.iter_mut().take((at + 1) * RUN + REACH).skip((at * RUN).saturating_sub(REACH));
+                    near.for_each(|level| *level = peak.max(*level));
+                }
+            }
+        }
+    }
+    grain
+}
+
+/// Strokes, however faint, make some blocks darker than others.
+fn is_grain(luma: Plane, area: Rect, peak: u8) -> bool {
+    let sum = |block: Rect| luma.rows(block).flatten().map(|&pixel| usize::from(pixel)).sum::<usize>();
+    let corners = (area.top..area.bottom)
+        .step_by(BLOCK)
+        .flat_map(|y| (area.left..area.right).step_by(BLOCK).map(move |x| (x, y)));
+    let (mut least, mut most) = (usize::MAX, 0);
+    corners.map(|(x, y)| sum(Rect::new(x, y, BLOCK as i32, BLOCK as i32))).all(|sum| {
+        (least, most) = (least.min(sum), most.max(sum));
+        8 * (most - least) <= BLOCK * BLOCK * usize::from(peak)
+    })
+}
