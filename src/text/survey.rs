@@ -40,7 +40,8 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Tones)> {
     let mut lines = Vec::new();
     for band in bands(frame.layout.bounds(), areas) {
         let boxes = finder::find(frame.luma(), band, &|area| is_vivid(frame, area));
-        lines.extend(boxes.into_iter().filter(is_near).filter_map(|rect| writing(Channel::Luma, rect)));
+        let pieces = boxes.into_iter().filter(is_near).filter_map(|rect| writing(Channel::Luma, rect));
+        lines.extend(rejoined(frame, pieces.collect()));
         // Red on grey, or a terminal's blue on black, can be as bright as its background.
         for channel in [Channel::Blue, Channel::Red] {
             let plane = frame.planes()[channel as usize];
@@ -55,6 +56,26 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Tones)> {
                     lines.extend(writing(channel, rect).filter(|(_, tones)| tones.contrast() >= VIVID));
                 }
             }
+        }
+    }
+    lines
+}
+
+/// Something that passes behind a line can join one letter to itself. Each half of the line then ends in that letter.
+fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Tones)>) -> Vec<(Rect, Tones)> {
+    pieces.sort_by_key(|(rect, _)| rect.left);
+    let mut lines: Vec<(Rect, Tones)> = Vec::new();
+    for (piece, tones) in pieces {
+        let goes_on = |(half, _): &&mut (Rect, Tones)| {
+            let (common, whole) = (half.intersect(piece), half.union(piece));
+            (3..whole.height()).contains(&common.width()) && 10 * common.height() >= 6 * whole.height()
+        };
+        let joined = lines.iter_mut().find(goes_on).and_then(|half| {
+            let whole = half.0.union(piece);
+            Tones::measure(frame, Channel::Luma, whole).map(|tones| *half = (whole, tones))
+        });
+        if joined.is_none() {
+            lines.push((piece, tones));
         }
     }
     lines
@@ -76,4 +97,24 @@ fn bands(screen: Rect, areas: &[Rect]) -> Vec<Rect> {
     bands.sort_by_key(|band| band.top);
     bands.dedup_by(|next, band| (next.top <= band.bottom).then(|| *band = band.union(*next)).is_some());
     bands
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halves_that_share_a_letter_are_one_line_and_neighbours_are_not() {
+        let stems = |top: i32| (0..30).map(move |at| (Rect::new(20 + 8 * at, top, 2, 12), 0));
+        let frame = Frame::drawn(0.0, &Vec::from_iter(stems(20).chain(stems(36))));
+        let boxes = |rects: [Rect; 2]| {
+            let pieces = rects.map(|rect| (rect, Tones::measure(&frame, Channel::Luma, rect).unwrap()));
+            Vec::from_iter(rejoined(&frame, pieces.into()).into_iter().map(|(rect, _)| rect))
+        };
+        let left = Rect::new(18, 18, 120, 16);
+        assert_eq!(boxes([left.shift(112, 0), left]), [Rect::new(18, 18, 232, 16)]);
+        for other in [left.shift(120, 0), left.shift(112, 15)] {
+            assert_eq!(boxes([left, other]), [left, other]);
+        }
+    }
 }
