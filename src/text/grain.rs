@@ -19,7 +19,7 @@ pub fn measure(luma: Plane, peaks: &[Vec<u8>], cell: usize, steps: RangeInclusiv
         for (at, run) in cells.as_chunks::<RUN>().0.iter().enumerate().take(luma.width / (RUN * cell)) {
             let peak = run.iter().fold(0, |a, &b| a.max(b));
             let area = Rect::new((at * RUN * cell) as i32, (row * cell) as i32, (RUN * cell) as i32, cell as i32);
-            if run.iter().all(|step| steps.contains(step)) && is_grain(luma, area, peak) {
+            if run.iter().all(|step| steps.contains(step)) && is_grain(luma, area, peak) && holds(luma, area, peak) {
                 for near in grain.iter_mut().take(row + REACH + 1).skip(row.saturating_sub(REACH)) {
                     let near = near.iter_mut().take((at + 1) * RUN + REACH).skip((at * RUN).saturating_sub(REACH));
                     near.for_each(|level| *level = peak.max(*level));
@@ -41,4 +41,26 @@ fn is_grain(luma: Plane, area: Rect, peak: u8) -> bool {
         (least, most) = (least.min(sum), most.max(sum));
         8 * (most - least) <= BLOCK * BLOCK * usize::from(peak)
     })
+}
+
+/// The edges of a blank area are those of the faint text or the rule that borders it.
+fn holds(luma: Plane, area: Rect, peak: u8) -> bool {
+    let pixels = luma.rows(area).flatten();
+    let (least, most) = pixels.fold((u8::MAX, 0), |(least, most), &pixel| (pixel.min(least), pixel.max(most)));
+    most - least >= peak - peak / 4
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_is_grain_and_a_blank_beside_a_faint_edge_is_not() {
+        let grain = |shade: fn(usize, usize) -> u8| {
+            let pixels = Vec::from_iter((0..24 * 16).map(|at| shade(at % 24, at / 24)));
+            measure(Plane { pixels: &pixels, width: 24, height: 16 }, &[vec![40; 3], vec![0; 3]], 8, 13..=56)[0][0]
+        };
+        assert_eq!(grain(|x, y| if (x + y) % 2 == 0 { 30 } else { 70 }), 40);
+        assert_eq!(grain(|_, y| if y < 8 { 30 } else { 70 }), 0);
+    }
 }
