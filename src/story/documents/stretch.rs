@@ -191,7 +191,11 @@ fn choose<'a>(new: &Line<'a>, old: &Line<'a>, look: Look) -> Line<'a> {
             let is_emptied = look.is_still && old.end() >= look.last - 5.0 * TOGETHER && !old.is_slight();
             !(look.is_settled && (is_emptied || old.is_number() || (old.is_glimpse() && look.is_still)))
         }
-        (false, false) if new.key == old.key => old.left().is_some() && (new.left().is_none() || new.is_glimpse()),
+        (false, false) if new.key == old.key => {
+            // A line that scrolls past the corner of its window takes that into its box, and would lose its indentation.
+            let is_passing = !look.is_settled && !look.is_still && !old.is_glimpse();
+            old.left().is_some() && (new.left().is_none() || new.is_glimpse() || is_passing)
+        }
         (false, false) if old.spurned == new.id() || new.is_worse_reading_of(old, look.is_still) => {
             return Line { spurned: new.id(), ..old.clone() };
         }
