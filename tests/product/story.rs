@@ -136,6 +136,20 @@ fn a_scrolled_and_edited_file_is_rebuilt_with_its_gap() {
 }
 
 #[test]
+fn a_line_keeps_its_indentation_as_it_scrolls_past_a_mark_in_the_corner() {
+    let lines = program();
+    let page = |first: usize| {
+        let rows = lines.iter().skip(first).take(14).zip(0..);
+        rows.fold(Screen::sized(800, 360, DARK), |it, (line, row)| it.code(4, 24 + 24 * row, 16.0, 0xe6e6e6, line))
+    };
+    let passing =
+        (1..8).map(|first| (if first % 4 == 1 { page(first).rect([18, 26, 2, 2], 0x909090) } else { page(first) }, 5));
+    let (_, user) = watch([(page(0), 45)].into_iter().chain(passing).chain([(page(8), 45)]));
+    let documents = user.json(&["read", "latest", "--view", "document"])["documents"].take();
+    assert_eq!(documents[0]["text"].as_str().unwrap().lines().collect::<Vec<_>>(), lines[..22]);
+}
+
+#[test]
 fn slides_make_an_outline_and_focus_ranks_its_sections() {
     let user = User::new();
     let titles = ["Getting started", "Storing orders", "Handling refunds", "Going live"];
