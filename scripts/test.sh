@@ -8,7 +8,7 @@ source scripts/dependencies.sh
 install_dependencies
 install_tesseract
 install_packages \
-  "shellcheck espeak-ng parallel procps xvfb openbox xterm xdotool x11-xserver-utils fonts-dejavu-core fonts-wqy-microhei tesseract-ocr-rus sway grim" \
+  "shellcheck espeak-ng openssl parallel procps xvfb openbox xterm xdotool x11-xserver-utils fonts-dejavu-core fonts-wqy-microhei tesseract-ocr-rus sway grim" \
   "shellcheck espeak-ng parallel"
 command -v chromedriver >/dev/null || install_packages "chromium chromium-driver chromium-sandbox" chromedriver
 if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 2>&1; then
@@ -23,8 +23,8 @@ set -x
 cargo fmt --check
 rustfmt --check --edition 2024 fuzz/*.rs
 shellcheck --external-sources install.sh scripts/*.sh plugin/*.sh .ci/run
-ruff check scripts
-ruff format --check scripts
+ruff check --config scripts/ruff.toml scripts tests
+ruff format --check --config scripts/ruff.toml scripts tests
 mypy --strict scripts
 deno fmt --check src/*/*/*.js
 deno lint src/*/*/*.js

@@ -74,7 +74,7 @@ impl Config {
 
     fn parse(text: &str) -> Result<Self> {
         let mut keys: Map<String, Value> = serde_json::from_str(DEFAULTS)?;
-        let own: Map<String, Value> = serde_json::from_str(text)?;
+        let own: Map<String, Value> = if text.trim().is_empty() { Map::new() } else { serde_json::from_str(text)? };
         let misspelt = |key: &String| {
             let meant = keys
                 .keys()
@@ -83,7 +83,10 @@ impl Config {
             Some(format!("config.json has an unknown key {key:?}{place}, which is ignored. Did you mean {meant:?}?"))
         };
         let warnings = own.keys().filter_map(misspelt).collect();
-        keys.extend(own);
+        keys.extend(own.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| {
+            let value = as_meant(&key, value);
+            (key, value)
+        }));
         let config = serde_path_to_error::deserialize(Value::Object(keys)).map_err(|error| {
             let key = error.path().iter().next().map(ToString::to_string).unwrap_or_default();
             anyhow!("{error}{}", line_of(text, &key))
@@ -159,6 +162,18 @@ impl Config {
     }
 }
 
+/// `80.0` is the whole number 80, and a choice may be written in any case.
+fn as_meant(key: &str, value: Value) -> Value {
+    match value {
+        Value::Number(number) => {
+            let whole = number.as_f64().filter(|float| number.is_f64() && *float == *float as u64 as f64);
+            whole.map_or(Value::Number(number), |whole| (whole as u64).into())
+        }
+        Value::String(choice) if key == "hardware_decoding" => choice.trim().to_lowercase().into(),
+        other => other,
+    }
+}
+
 /// " at line 3", or nothing if `key` is not in `text`.
 fn line_of(text: &str, key: &str) -> String {
     let at = text.lines().position(|line| line.contains(&format!("\"{key}\"")));
@@ -183,9 +198,20 @@ mod tests {
     }
 
     #[test]
+    fn values_are_taken_as_they_were_meant() {
+        let text =
+            r#"{"target_fps": null, "frame_quality": 70.0, "max_sessions_kept": 1e3, "hardware_decoding": "Never"}"#;
+        let config = Config::parse(text).unwrap();
+        assert_eq!((config.target_fps, config.frame_quality, config.max_sessions_kept), (2.0, 70, 1000));
+        assert!(matches!(config.hardware_decoding, Hardware::Never));
+        assert!(["", " \r\n"].iter().all(|text| Config::parse(text).unwrap().frame_quality == 80));
+    }
+
+    #[test]
     fn a_wrong_value_is_named() {
         for (text, named) in [
             (r#"{"target_fps": "two"}"#, "target_fps"),
+            (r#"{"frame_quality": 80.5}"#, "frame_quality"),
             (r#"{"dedup_threshold": 95}"#, "dedup_threshold"),
             (r#"{"file_patterns": ["[a"]}"#, "file_patterns"),
             ("{\n\"ocr_enabled\": true,\n}", "line 3"),

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::system::lockable;
+use crate::system::{change_time, lockable};
 use crate::task::{POLL, Task};
 
 const DRAFT: &str = ".screenmind-draft";
@@ -42,9 +42,29 @@ pub fn draft_in(folder: &Path) -> std::io::Result<NamedTempFile> {
 }
 
 pub fn sweep_drafts(folder: &Path) {
-    let is_draft = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT));
-    let abandoned = entries(folder).filter(is_draft).filter(|draft| is_older(draft, ABANDONED_AFTER));
+    let abandoned = entries(folder).filter(|file| is_draft(file) && is_older(file, ABANDONED_AFTER));
     abandoned.for_each(|draft| drop(std::fs::remove_file(draft)));
+}
+
+pub fn is_draft(path: &Path) -> bool {
+    name_of(path).starts_with(DRAFT)
+}
+
+/// Removes the files whose name `is_own`, and then the folder if that empties it. Returns what is left.
+pub fn remove_own(folder: &Path, is_own: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    if folder.is_symlink() {
+        return Vec::new();
+    }
+    let is_removed = |file: &Path| (is_draft(file) || is_own(&name_of(file))) && std::fs::remove_file(file).is_ok();
+    let mut left: Vec<PathBuf> = entries(folder).filter(|file| !is_removed(file)).collect();
+    let _ = std::fs::remove_dir(folder);
+    left.sort();
+    left
+}
+
+/// The last part of a path.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Reads UTF-8, or UTF-16 with its byte-order mark.
@@ -80,6 +100,11 @@ pub fn touch(path: &Path) -> std::io::Result<()> {
 pub fn stamp(path: &Path) -> Option<String> {
     let about = path.metadata().ok()?;
     Some(format!("{} {:?}", about.len(), about.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?))
+}
+
+/// Changes also when the file is overwritten and its date is set back.
+pub fn strict_stamp(path: &Path) -> Option<String> {
+    Some(format!("{} {:?}", stamp(path)?, change_time(&path.metadata().ok()?)))
 }
 
 pub fn is_older(path: &Path, age: Duration) -> bool {

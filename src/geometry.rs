@@ -107,7 +107,9 @@ impl Rect {
 }
 
 impl From<[i32; 4]> for Rect {
-    fn from([x, y, width, height]: [i32; 4]) -> Self {
+    /// Far beyond any picture, the numbers are limited so that no sum of them overflows.
+    fn from(numbers: [i32; 4]) -> Self {
+        let [x, y, width, height] = numbers.map(|number| number.clamp(-1 << 20, 1 << 20));
         Self::new(x, y, width, height)
     }
 }

@@ -8,6 +8,7 @@ mod cli;
 mod clock;
 mod config;
 mod crop;
+mod escapes;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;

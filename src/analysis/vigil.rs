@@ -8,6 +8,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::clock::to_millisecond;
+use crate::secrets;
 use crate::text::glance::Glancer;
 use crate::text::news::{NewsReader, is_wordy};
 use crate::text::span::Span;
@@ -63,8 +64,13 @@ impl Finding {
         self.earlier_new_lines += self.new_text.drain(..self.new_text.len().saturating_sub(LINES_KEPT)).count();
     }
 
-    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
-        self.matched.iter_mut().chain(&mut self.already_there).chain(&mut self.new_text).chain(&mut self.gone_text)
+    pub fn mask_secrets(&mut self) {
+        let matched = self.new_text.iter().rposition(|line| Some(line) == self.matched.as_ref());
+        secrets::mask_wrapped_lines(self.new_text.make_contiguous());
+        secrets::mask_wrapped_lines(&mut self.gone_text);
+        self.matched = matched.map(|at| self.new_text[at].clone()).or(self.matched.take());
+        let lines = self.new_text.iter_mut().chain(&mut self.gone_text);
+        lines.chain(&mut self.matched).chain(&mut self.already_there).for_each(secrets::mask);
     }
 }
 

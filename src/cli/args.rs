@@ -52,6 +52,8 @@ pub enum Command {
         /// A session's id or folder, or `latest`
         session: String,
     },
+    /// Remove the least recently used sessions beyond the limits in config.json, however many they are
+    Prune,
     /// Send a notification whenever a recording lands in capture_dir
     Monitor {
         /// Watch each one first, so that it can be searched at once
@@ -134,6 +136,9 @@ pub struct WatchArgs {
     /// The language of the transcript, such as en. By default it is detected
     #[arg(long)]
     pub language: Option<Language>,
+    /// The passcode of a protected video on Zoom, Loom, Vimeo and the like
+    #[arg(long, value_name = "PASSCODE", allow_hyphen_values = true)]
+    pub video_password: Option<String>,
     /// Analyse again even if a stored session would do
     #[arg(long)]
     pub force: bool,

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::args::WatchArgs;
 use super::progress::{self, Overall};
 use super::{complain, print};
+use crate::files::name_of;
 use crate::ops::watch::{self, Watched};
 use crate::ops::{frame_pass, retention, source};
 use crate::render::{self, listings, plain, reply};
@@ -60,7 +61,7 @@ pub fn watch(home: &Home, args: &WatchArgs, json: bool) -> Result<ExitCode> {
     drop(overall);
     let is_spared = |id: &str| tally.ids.iter().any(|own| own == id);
     let pruned = progress::show("", |task| retention::prune(home, &config, is_spared, task))?;
-    tally.summarise(&pruned.sessions);
+    tally.summarise(&pruned);
     Ok(if tally.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -72,25 +73,27 @@ fn request(args: &WatchArgs, source: Option<&PathBuf>) -> watch::Request {
         max_frames: args.max_frames,
         transcript: args.transcript,
         language: args.language.clone(),
+        video_password: args.video_password.clone(),
         force: args.force,
         analysis: frame_pass::Options { ocr: args.ocr, debug: args.debug.clone(), timings: args.timings },
     }
 }
 
 fn name(request: &watch::Request) -> String {
-    request.source.as_ref().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy().into_owned()
+    request.source.as_ref().map(|source| name_of(source::shown(source).as_ref())).unwrap_or_default()
 }
 
 impl Tally {
     fn fail(&mut self, source: &std::path::Path, error: &anyhow::Error) {
         complain(error);
-        self.failed.push(plain(&source.to_string_lossy()));
+        self.failed.push(plain(&source::shown(source)));
     }
 
-    fn summarise(&self, pruned: &[String]) {
+    fn summarise(&self, pruned: &retention::Pruned) {
         let (watched, failed) = (self.ids.len() - self.skipped, self.failed.len());
         eprintln!("{watched} watched, {} skipped as already watched, {failed} failed.", self.skipped);
         self.failed.iter().for_each(|source| eprintln!("Failed: {source}"));
-        listings::pruned(pruned).inspect(|note| eprintln!("{note}"));
+        let notes = listings::pruned(&pruned.sessions).into_iter().chain(pruned.notes.iter().map(|note| plain(note)));
+        notes.for_each(|note| eprintln!("{note}"));
     }
 }

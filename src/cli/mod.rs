@@ -15,6 +15,7 @@ use clap::Parser;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::escapes::escape_in_json;
 use crate::jobs::{Jobs, State};
 use crate::ops::{list, models, monitor, open, read, retention, search, status};
 use crate::render::{self, hits, listings, reply};
@@ -62,6 +63,10 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
         Command::Forget { session } => {
             let forgotten = progress::show("", |task| retention::forget(home, &session, task))?;
             print(json, &forgotten, || Ok(listings::forgotten(&forgotten)))?;
+        }
+        Command::Prune => {
+            let pruned = progress::show("", |task| retention::prune_all(home, task))?;
+            print(json, &pruned, || Ok(listings::pruning(&pruned)))?;
         }
         Command::Monitor { analyze } => monitor(home, analyze, json)?,
         Command::List { limit } => {
@@ -129,10 +134,10 @@ fn job(home: &Home, id: &str, cancel: bool, json: bool) -> Result<()> {
 }
 
 fn print(json: bool, value: &impl Serialize, text: impl FnOnce() -> Result<String>) -> Result<()> {
-    let text = if json { serde_json::to_string(value)? + "\n" } else { text()? };
+    let text = if json { format!("{}\n", escape_in_json(&serde_json::to_string(value)?)) } else { text()? };
     Ok(std::io::stdout().write_all(text.as_bytes())?)
 }
 
 fn complain(error: &anyhow::Error) {
-    eprintln!("screenmind: {}", render::plain(&format!("{error:#}")));
+    eprintln!("screenmind: {}", render::error_text(&format!("{error:#}")));
 }

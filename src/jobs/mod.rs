@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::files::{self, Lock, entries};
+use crate::files::{self, Lock, entries, name_of};
 use crate::store::home::Home;
 use crate::task::{self, POLL, Progress, Task};
 
+const PREFIX: &str = "job";
 const STATE_FILE: &str = "state.json";
 const CANCEL_FILE: &str = "cancel";
 const PUBLISH_EVERY: Duration = Duration::from_millis(250);
@@ -69,13 +70,11 @@ impl<'a> Jobs<'a> {
     /// Starts `work` on a thread and returns the job's id.
     pub fn start(&self, label: String, work: impl FnOnce(&Task) -> Result<Answer> + Send + 'static) -> Result<String> {
         let root = self.home.folder("jobs")?;
-        entries(&root)
-            .filter(|folder| files::is_older(folder, KEPT_FOR))
-            .for_each(|folder| drop(std::fs::remove_dir_all(folder)));
-        let folder = tempfile::TempDir::with_prefix_in("job", &root)
+        self.folders().filter(|folder| files::is_older(folder, KEPT_FOR)).for_each(|folder| remove(&folder));
+        let folder = tempfile::TempDir::with_prefix_in(PREFIX, &root)
             .with_context(|| format!("Could not write in {}", root.display()))?
             .keep();
-        let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let id = name_of(&folder);
         let lock = Lock::exclusive(&folder)?;
         let running = {
             let id = id.clone();
@@ -101,7 +100,7 @@ impl<'a> Jobs<'a> {
         if matches!(state, State::Running(_)) {
             return Ok(state);
         }
-        let _ = std::fs::remove_dir_all(&folder);
+        remove(&folder);
         Ok(task::lock(&UNSAVED).remove(&folder).unwrap_or(state))
     }
 
@@ -121,12 +120,23 @@ impl<'a> Jobs<'a> {
             }
             _ => None,
         };
-        entries(&self.home.root.join("jobs")).filter_map(running).collect()
+        self.folders().filter_map(running).collect()
+    }
+
+    /// Drops the uncollected results that name `session`, since they hold its text.
+    pub fn drop_results_of(&self, session: &str) {
+        let names_it =
+            |folder: &PathBuf| matches!(read_state(folder), Some(State::Done(it)) if it.text.contains(session));
+        self.folders().filter(names_it).for_each(|folder| remove(&folder));
+    }
+
+    fn folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        entries(&self.home.root.join("jobs")).filter(|folder| is_job(folder))
     }
 
     fn folder(&self, id: &str) -> Result<PathBuf> {
         let folder = self.home.root.join("jobs").join(id);
-        if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric()) || !folder.exists() {
+        if !id.chars().all(|c| c.is_ascii_alphanumeric()) || !is_job(&folder) {
             bail!(
                 "There is no job {id:?}. `status` shows the running ones, and `list` the sessions that finished ones made."
             );
@@ -175,11 +185,24 @@ fn publish(folder: &Path, state: &State) -> Result<()> {
     files::replace(&folder.join(STATE_FILE), &serde_json::to_vec(state)?)
 }
 
+fn is_job(folder: &Path) -> bool {
+    name_of(folder).starts_with(PREFIX) && read_state(folder).is_some()
+}
+
+fn remove(folder: &Path) {
+    files::remove_own(folder, |name| [STATE_FILE, CANCEL_FILE].contains(&name));
+}
+
+fn read_state(folder: &Path) -> Option<State> {
+    serde_json::from_slice(&std::fs::read(folder.join(STATE_FILE)).ok()?).ok()
+}
+
 fn state_of(folder: &Path) -> Result<State> {
     // Asked first, because a job publishes its result before it lets go.
     let is_alive = Lock::is_held(folder);
-    let state = std::fs::read(folder.join(STATE_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    match state.ok_or_else(|| anyhow!("The job's result was already collected. Use `list` to find its session."))? {
+    match read_state(folder)
+        .ok_or_else(|| anyhow!("The job's result was already collected. Use `list` to find its session."))?
+    {
         State::Running(_) if !is_alive => {
             Ok(State::Failed("The process that ran this job ended before it finished. Start it again.".to_owned()))
         }

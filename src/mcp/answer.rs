@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rmcp::model::{CallToolResult, ContentBlock};
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorData};
 
 use crate::jobs::Answer;
-use crate::render::plain;
+use crate::render::error_text;
 use crate::vision::picture;
 
 /// In base64 and with a full page of text, this stays under the 1 MB that Claude Desktop accepts.
@@ -14,7 +14,19 @@ const IMAGE_BYTES: usize = 680_000;
 
 pub async fn deliver(answer: Result<Answer>) -> CallToolResult {
     let result = tokio::task::spawn_blocking(|| blocks(answer?)).await.map_err(anyhow::Error::from).flatten();
-    result.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(plain(&format!("{error:#}")))]))
+    result.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(error_text(&format!("{error:#}")))]))
+}
+
+/// The router's own errors repeat the argument that they are about, whatever it holds and however long it is.
+pub fn within_limits(response: Result<CallToolResponse, ErrorData>) -> Result<CallToolResponse, ErrorData> {
+    match response {
+        Err(error) => Err(ErrorData { message: error_text(&error.message).into(), ..error }),
+        Ok(CallToolResponse::Complete(result)) if result.is_error == Some(true) && result.content.len() == 1 => {
+            let text = result.content[0].as_text().map_or("", |block| &block.text);
+            Ok(CallToolResult::error(vec![ContentBlock::text(error_text(text))]).into())
+        }
+        other => other,
+    }
 }
 
 fn blocks(Answer { mut text, images, is_error }: Answer) -> Result<CallToolResult> {

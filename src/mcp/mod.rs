@@ -5,6 +5,7 @@ mod live;
 mod params;
 mod spelling;
 mod tools;
+mod transport;
 mod waiting;
 
 use std::time::Duration;
@@ -12,7 +13,6 @@ use std::time::Duration;
 use anyhow::Result;
 use rmcp::ServiceExt;
 use tokio::sync::Notify;
-use tokio_util::io::InspectReader;
 
 use crate::jobs;
 use crate::store::home::Home;
@@ -22,13 +22,9 @@ pub fn serve(home: Home) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         // rmcp waits for calls in flight after the end of input, so their work is stopped at once.
-        let input = InspectReader::new(tokio::io::stdin(), |bytes| {
-            if bytes.is_empty() {
-                jobs::stop_all();
-            }
-        });
+        let transport = transport::Stdio::open(jobs::stop_all);
         let serving = async {
-            match tools::Server::new(home).serve((input, tokio::io::stdout())).await {
+            match tools::Server::new(home).serve(transport).await {
                 Ok(service) => Ok(service.waiting().await.map(drop)?),
                 Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(error.into()),
@@ -44,7 +40,7 @@ pub fn serve(home: Home) -> Result<()> {
     jobs::stop_all();
     // Other work stops at once, but a recording is finished and kept.
     jobs::wait_for_all(Duration::from_secs(30));
-    // A pending read of stdin would hold up an orderly shutdown for ever.
+    // A call that is still blocked would hold up an orderly shutdown.
     runtime.shutdown_background();
     result
 }

@@ -35,6 +35,8 @@ pub struct Watch {
     pub language: Option<Language>,
     /// How to read screen text. "best" is slower, for small or blurred text.
     pub ocr: Option<Effort>,
+    /// The passcode of a protected video link.
+    pub video_password: Option<Text>,
     /// Analyse again even if it was watched before.
     pub force: Option<bool>,
 }
@@ -137,6 +139,17 @@ pub struct Job {
 #[derive(Clone, Copy)]
 pub struct Count(pub usize);
 
+/// Text that a model may send as a number.
+pub struct Text(pub String);
+
+impl FromStr for Text {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self(text.to_owned()))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Number(f64);
 
@@ -202,6 +215,7 @@ macro_rules! parameter {
 }
 
 parameter!(Count, {"type": "integer", "minimum": 1});
+parameter!(Text, {"type": "string"});
 parameter!(Number, {"type": "number"});
 parameter!(Region, {"type": "string", "enum": Region::NAMES});
 parameter!(WindowId, {"type": ["string", "integer"]});

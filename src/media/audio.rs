@@ -8,13 +8,13 @@ use ffmpeg_sidecar::command::FfmpegCommand;
 use super::child::Child;
 use super::ffmpeg_log::Complaints;
 use super::input_args;
-use super::probe::Media;
+use super::probe::{MOST_SECONDS, Media, Track};
 use super::programs::FFMPEG;
 use crate::clock::TimeRange;
 use crate::task::Task;
 
-/// Calls `each` with `N` mono samples at a time, from the start of `range` to its end. Gaps in the track,
-/// and a late start, are filled with silence, so that counting samples gives the time.
+/// Calls `each` with `N` stereo samples at a time, from the start of `range` to its end. Gaps in the track,
+/// and a late start, are filled with silence, so that counting samples gives the time. Returns ffmpeg's complaints.
 #[cfg_attr(not(feature = "whisper"), expect(dead_code, reason = "only Whisper listens"))]
 pub fn stream<const N: usize>(
     media: &Media,
@@ -22,8 +22,8 @@ pub fn stream<const N: usize>(
     range: TimeRange,
     rate: usize,
     task: &Task,
-    mut each: impl FnMut(&[i16; N]) -> Result<()>,
-) -> Result<()> {
+    mut each: impl FnMut(&[[i16; 2]; N]) -> Result<()>,
+) -> Result<Vec<String>> {
     let start = media.origin + range.start;
     let mut command = FfmpegCommand::new_with_path(FFMPEG.path()?);
     command.hide_banner().args(["-nostdin", "-nostats", "-copyts"]);
@@ -35,31 +35,40 @@ pub fn stream<const N: usize>(
     command
         .args(input_args(&media.path))
         .map(format!("0:{track}"))
-        .args(["-af", &filter, "-ac", "1"])
+        .args(["-af", &filter, "-ac", "2"])
         .format("s16le")
         .output("pipe:1");
     let mut child = spawn(&mut command, task)?;
     let mut reader = BufReader::with_capacity(1 << 16, &mut child);
-    let mut bytes = [[0; 2]; N];
-    for _ in 0..(range.length() * rate as f64 / N as f64).ceil() as u64 {
-        match reader.read_exact(bytes.as_flattened_mut()) {
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => return child.finish().map(drop),
+    let mut bytes = [[[0; 2]; 2]; N];
+    // A file may hold more than it says, so a range that reaches its end is heard until the sound stops.
+    let length = if range.end >= media.duration { MOST_SECONDS } else { range.length() };
+    for _ in 0..(length * rate as f64 / N as f64).ceil() as u64 {
+        match reader.read_exact(bytes.as_flattened_mut().as_flattened_mut()) {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                // After a seek, a decoder complains of the frames that it cannot use yet.
+                return child.finish().map(|complaints| if range.start > 1.0 { Vec::new() } else { complaints });
+            }
             result => result?,
         }
-        each(&bytes.map(i16::from_le_bytes))?;
+        each(&bytes.map(|sample| sample.map(i16::from_le_bytes)))?;
     }
-    Ok(())
+    Ok(Vec::new())
 }
 
-/// A caption track as SubRip, timed from the beginning of the file.
-pub fn captions(media: &Media, track: usize, task: &Task) -> Result<String> {
+/// A caption track, timed from the beginning of the file. WebVTT and ASS are copied, since SubRip has no speakers.
+pub fn captions(media: &Media, track: &Track, task: &Task) -> Result<String> {
     let mut command = FfmpegCommand::new_with_path(FFMPEG.path()?);
     command
         .hide_banner()
         .args(["-nostdin", "-nostats"])
         .args(input_args(&media.path))
-        .map(format!("0:{track}"))
-        .format("srt")
+        .map(format!("0:{}", track.stream))
+        .args(if ["webvtt", "ass"].contains(&track.codec.as_str()) {
+            ["-c", "copy", "-f", &track.codec]
+        } else {
+            ["-c", "srt", "-f", "srt"]
+        })
         .output("pipe:1");
     spawn(&mut command, task)?.printed()
 }

@@ -3,15 +3,18 @@
 use anyhow::{Result, anyhow};
 
 use super::decoder::{Decoder, Reel};
+use super::video::Fit;
 use crate::clock::TimeRange;
 use crate::task::Task;
-use crate::vision::frame::Frame;
+use crate::vision::frame::{Frame, Layout};
 
 pub struct Decoded {
     /// What ffmpeg complained of, though it carried on.
     pub complaints: Vec<String>,
     /// The frames ended within the range, and perhaps only because the video is damaged.
     pub is_cut_short: bool,
+    /// Each size that its picture took, and when.
+    pub sizes: Vec<(f64, Layout)>,
 }
 
 /// Calls `each` with the picture on screen at the start of `range`, then with every later frame in it.
@@ -19,10 +22,15 @@ pub fn decode(reel: Reel, range: TimeRange, task: &Task, mut each: impl FnMut(Fr
     let (media, mut decoder) = (reel.media, Decoder::open_before(reel, range.start, task)?);
     // ffmpeg's own seek would give the picture after a hold, not the held one.
     let mut opening: Option<Frame> = None;
-    let mut begun = false;
+    let (mut begun, mut is_misfit) = (false, false);
     let is_to_the_end = range.end >= media.duration;
     while let Some(mut frame) = decoder.next()? {
         let is_past = frame.time > range.end && !is_to_the_end;
+        // It will be decoded again in a larger layout, for which only the other sizes are still needed.
+        is_misfit |= reel.video.fit == Fit::Lossless && decoder.sizes.last().is_some_and(|it| !reel.video.holds(it.1));
+        if is_misfit && !is_past {
+            continue;
+        }
         // Where the picture starts after the range ends, the first frame stands in, as in a player.
         let stands_in = is_past && opening.is_none();
         if !begun && (stands_in || (frame.time <= range.start && (opening.is_none() || range.start > 0.0))) {
@@ -32,7 +40,7 @@ pub fn decode(reel: Reel, range: TimeRange, task: &Task, mut each: impl FnMut(Fr
         }
         opening.take().map(&mut each).transpose()?;
         if is_past {
-            return Ok(Decoded { complaints: decoder.stop(), is_cut_short: false });
+            return Ok(Decoded { complaints: decoder.stop(), is_cut_short: false, sizes: decoder.sizes });
         }
         begun = true;
         each(frame)?;
@@ -41,5 +49,5 @@ pub fn decode(reel: Reel, range: TimeRange, task: &Task, mut each: impl FnMut(Fr
     let cure = "Check that the file plays, and run `screenmind status` to check ffmpeg";
     let complaints =
         decoder.finish().map_err(|error| anyhow!("Could not decode {}: {error}. {cure}.", media.path.display()))?;
-    Ok(Decoded { is_cut_short: !complaints.is_empty(), complaints })
+    Ok(Decoded { is_cut_short: !complaints.is_empty(), complaints, sizes: decoder.sizes })
 }

@@ -8,15 +8,17 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use ffmpeg_sidecar::command::FfmpegCommand;
 
 use super::child::Child;
-use super::ffmpeg_log::{Complaints, FrameTimes};
+use super::ffmpeg_log::{Complaints, FrameTimes, shown_size};
 use super::growing::follow;
 use super::input_args;
-use super::probe::{Media, Video};
-use super::programs::FFMPEG;
+use super::probe::Media;
+use super::programs::{FFMPEG, ffmpeg_has_decoder};
 use super::timetable::Timetable;
+use super::video::{Fit, MOST_ENLARGEMENT, NEARLY_SQUARE, Video};
 use crate::clock::to_millisecond;
 use crate::task::Task;
-use crate::vision::frame::Frame;
+use crate::vision::alpha::{BACKDROP, flatten};
+use crate::vision::frame::{Frame, Layout};
 
 /// A video, and the way to decode it.
 #[derive(Clone, Copy)]
@@ -41,7 +43,10 @@ pub struct Decoder<'a> {
     child: Child<'a>,
     video: &'a Video,
     origin: f64,
-    times: Receiver<f64>,
+    /// Each frame's time, and the size of its picture.
+    times: Receiver<(f64, Option<Layout>)>,
+    /// Each size that the picture has taken so far, before any stretching, and when.
+    pub sizes: Vec<(f64, Layout)>,
     pool: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
     peeked: Option<Frame>,
     index: u64,
@@ -76,21 +81,19 @@ impl<'a> Decoder<'a> {
                 .args(["-noaccurate_seek", "-seek_timestamp", "1"])
                 .seek(format!("{:.3}", media.origin + seek + 0.001));
         }
-        // The size is named because it can change in mid-stream. Where nothing changes, `scale` costs nothing.
-        let size = format!("scale={}:{}", video.layout.width, video.layout.height);
-        let conversion = match &video.native_format {
-            Some(format) => format!("{size},format={format}"),
-            None => format!("{size}:out_range=tv,format=yuv420p"),
-        };
+        command.args(decoder_options(video));
         let input = media.is_growing.clone().map(|is_growing| follow(&media.path, is_growing)).transpose()?;
         match input {
             Some(_) => command.args(["-probesize", "32", "-threads", "1"]).input("pipe:0"),
             None => command.args(input_args(&media.path)),
         };
         command.map(format!("0:{}", video.stream));
-        command.args(["-vf", &format!("{conversion},showinfo=checksum=0,setpts=N/TB"), "-fps_mode", "passthrough"]);
-        // For `rawvideo` ffmpeg would copy each frame once more.
-        command.format("yuv4mpegpipe").args(["-flush_packets", "1"]).output("pipe:1");
+        command.args(["-vf", &filters(video), "-fps_mode", "passthrough"]);
+        // For `rawvideo` ffmpeg copies each frame once more, but Y4M cannot hold this layout with alpha.
+        command
+            .format(if video.has_alpha { "rawvideo" } else { "yuv4mpegpipe" })
+            .args(["-flush_packets", "1"])
+            .output("pipe:1");
         let (sender, times) = unbounded();
         let (mut frame_times, mut complaints) = (FrameTimes::default(), Complaints::default());
         // After a seek, a decoder complains of the frames that it cannot use yet.
@@ -98,7 +101,7 @@ impl<'a> Decoder<'a> {
         let child = Child::spawn_fed(command.as_inner_mut(), input, task, move |line| {
             if let Some(time) = frame_times.read(line) {
                 is_landing = false;
-                let _ = sender.send(time);
+                let _ = sender.send((time, shown_size(line)));
             }
             complaints.read(line).filter(|_| !is_landing)
         })?;
@@ -107,6 +110,7 @@ impl<'a> Decoder<'a> {
             video,
             origin: media.origin,
             times,
+            sizes: Vec::new(),
             pool: bounded(4),
             peeked: None,
             index: media.frames_before,
@@ -130,25 +134,71 @@ impl<'a> Decoder<'a> {
         }
         let (layout, colour) = (self.video.layout, self.video.colour);
         let mut data = self.pool.1.try_recv().unwrap_or_else(|_| vec![0; layout.bytes()]);
-        match skip_headers(&mut self.child).and_then(|()| self.child.read_exact(&mut data)) {
+        match self.read_pixels(&mut data) {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(None),
             result => result?,
         }
-        let time =
+        let (time, size) =
             self.times.recv_timeout(Duration::from_secs(30)).context("ffmpeg gave a frame without logging its time")?;
         // Times never run backwards, whatever a damaged file says.
         self.time = self.time.max(to_millisecond(time - self.origin));
         self.index += 1;
+        let is_new = |size: &Layout| self.sizes.last().is_none_or(|(_, last)| last != size);
+        self.sizes.extend(size.filter(is_new).map(|size| (self.time, size)));
         Ok(Some(Frame {
             time: self.time,
             index: self.index,
             layout,
+            picture: size.filter(|_| self.video.fit == Fit::Contain).unwrap_or(layout),
             colour,
             data,
             pool: Some(self.pool.0.clone()),
             enlarged: Default::default(),
         }))
     }
+
+    fn read_pixels(&mut self, data: &mut [u8]) -> std::io::Result<()> {
+        let layout = self.video.layout;
+        if !self.video.has_alpha {
+            return skip_headers(&mut self.child).and_then(|()| self.child.read_exact(data));
+        }
+        let mut alpha = vec![0; layout.width * layout.height];
+        self.child.read_exact(data)?;
+        self.child.read_exact(&mut alpha).map(|()| flatten(layout, data, &alpha))
+    }
+}
+
+/// ffmpeg's own VP8 and VP9 decoders ignore transparency, and its GIF decoder shows it as white.
+fn decoder_options(video: &Video) -> Vec<String> {
+    let library = match video.codec.as_str() {
+        "gif" => return vec!["-trans_color".to_owned(), (0x01_0101 * u32::from(BACKDROP)).to_string()],
+        "vp8" if video.has_alpha => "libvpx",
+        "vp9" if video.has_alpha => "libvpx-vp9",
+        _ => return Vec::new(),
+    };
+    if ffmpeg_has_decoder(library) { vec!["-c:v".to_owned(), library.to_owned()] } else { Vec::new() }
+}
+
+/// `showinfo` stands where it sees the size that `Frame::picture` or `Decoder::sizes` needs. Where nothing changes,
+/// `scale` costs nothing.
+fn filters(video: &Video) -> String {
+    let (Layout { width, height }, log) = (video.layout, "showinfo=checksum=0,setpts=N/TB");
+    let format = match &video.native_format {
+        Some(format) => format!(",format={format}"),
+        None => format!(":out_range=tv,format={}", if video.has_alpha { "yuva420p" } else { "yuv420p" }),
+    };
+    if video.fit != Fit::Contain {
+        return format!("{log},scale={width}:{height}{format}");
+    }
+    let pixel = format!("if(lt(abs(sar-1),{NEARLY_SQUARE}),1,sar)");
+    let (wide, high) = (format!("(iw*max(1,{pixel}))"), format!("(ih*max(1,1/{pixel}))"));
+    let factor = format!("min({MOST_ENLARGEMENT},min({width}/{wide},{height}/{high}))");
+    // A side that nearly fills the layout is stretched to it, so that rounding leaves no black edge.
+    let side = |most: usize, own: &str| {
+        format!("'if(gt({factor}*{own},0.98*{most}),{most},max(2,2*round({factor}*{own}/2)))'")
+    };
+    let (across, down) = (side(width, &wide), side(height, &high));
+    format!("scale={across}:{down}{format},setsar=1,{log},pad={width}:{height}")
 }
 
 /// Reads up to a frame's pixels. They follow a line that says `FRAME`, and the first also one about the stream.

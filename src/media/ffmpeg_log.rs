@@ -1,5 +1,6 @@
 //! Reads ffmpeg's log, which must carry levels (`-loglevel level+info`).
 
+use super::video::with_square_pixels;
 use crate::vision::frame::Layout;
 
 /// Finds each frame's presentation time in the lines of the `showinfo` filter. Its own `pts_time` has only
@@ -29,6 +30,12 @@ pub fn frame_size(line: &str) -> Option<Layout> {
     let (width, height) = line.split_whitespace().find_map(|word| word.strip_prefix("s:"))?.split_once('x')?;
     let side = |text: &str| text.parse::<u16>().ok().map(usize::from);
     Some(Layout { width: side(width)?, height: side(height)? })
+}
+
+/// The same, with square pixels.
+pub fn shown_size(line: &str) -> Option<Layout> {
+    let pixel_shape = line.split_whitespace().find_map(|word| word.strip_prefix("sar:")).and_then(ratio);
+    frame_size(line).map(|size| with_square_pixels(size, pixel_shape))
 }
 
 /// Picks out the messages that say something went wrong with the input.

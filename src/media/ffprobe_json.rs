@@ -24,6 +24,8 @@ pub struct Tags {
     pub title: String,
     pub language: String,
     pub creation_time: String,
+    #[serde(alias = "ALPHA_MODE")]
+    pub alpha_mode: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -43,6 +45,7 @@ pub struct Stream {
     pub codec_name: String,
     pub width: usize,
     pub height: usize,
+    pub sample_aspect_ratio: String,
     pub pix_fmt: String,
     pub color_range: String,
     pub color_space: String,
@@ -62,7 +65,12 @@ pub struct Disposition {
     pub forced: u8,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct SideData {
     pub rotation: Option<f64>,
+    pub crop_left: usize,
+    pub crop_right: usize,
+    pub crop_top: usize,
+    pub crop_bottom: usize,
 }

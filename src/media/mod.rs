@@ -13,9 +13,11 @@ pub mod packets;
 pub mod pick;
 pub mod probe;
 pub mod programs;
+mod refusal;
 pub mod remux;
 pub mod site;
 pub mod timetable;
+pub mod video;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -26,7 +26,7 @@ pub static YT_DLP: Program = Program::new(
     "--version",
     "URLs need it. Run install.sh again, or `brew install yt-dlp`, or `pipx install \"yt-dlp[default,deno]\"`.",
 );
-pub static DENO: Program = Program::new("deno", "--version", "Run install.sh again, or install Deno 2 or Node 22.");
+pub static DENO: Program = Program::new("deno", "--version", "Run install.sh again, or install Deno 2.3 or Node 22.");
 pub static NOTIFY_SEND: Program =
     Program::new("notify-send", "--version", "Install it: `sudo apt install libnotify-bin`.");
 pub static OSASCRIPT: Program = Program::new("osascript", "", PART_OF_MACOS);
@@ -69,17 +69,28 @@ impl Program {
     }
 }
 
+pub fn ffmpeg_has_decoder(name: &str) -> bool {
+    let listed = FFMPEG
+        .command()
+        .and_then(|mut ffmpeg| child::output(ffmpeg.args(["-v", "error", "-decoders"]), &Task::default()));
+    listed.is_ok_and(|listed| listed.lines().any(|line| line.split_whitespace().nth(1) == Some(name)))
+}
+
+/// The major and minor number of a version such as `v22.1.0` or `n7.1-3`.
+pub fn release(version: &str) -> Option<(u32, u32)> {
+    let mut numbers = version.trim_start_matches(['n', 'v']).split(['.', '-']).map(str::parse::<u32>);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}
+
 /// The name and path of a runtime in which yt-dlp can solve YouTube's challenges.
 pub fn javascript_runtime() -> Option<(&'static str, &'static Path)> {
     static FOUND: OnceLock<(&str, &Path)> = OnceLock::new();
-    let usable = |(program, least_major): (&'static Program, u32)| {
-        let major: u32 = program.version().ok()?.trim_start_matches('v').split('.').next()?.parse().ok()?;
-        (major >= least_major).then_some((program.name, program.path().ok()?))
+    let usable = |(program, least): (&'static Program, (u32, u32))| {
+        (release(&program.version().ok()?)? >= least).then_some((program.name, program.path().ok()?))
     };
-    FOUND
-        .get()
-        .copied()
-        .or_else(|| [(&DENO, 2), (&NODE, 22)].into_iter().find_map(usable).map(|found| *FOUND.get_or_init(|| found)))
+    FOUND.get().copied().or_else(|| {
+        [(&DENO, (2, 3)), (&NODE, (22, 0))].into_iter().find_map(usable).map(|found| *FOUND.get_or_init(|| found))
+    })
 }
 
 pub fn search_path() -> Result<OsString> {

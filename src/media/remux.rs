@@ -17,3 +17,10 @@ pub fn to_mp4(from: &Path, to: &Path, recorded: f64, task: &Task) -> Result<()> 
     command.args(["-video_track_timescale", "1000", "-movflags", "+faststart", "-f", "mp4", "-y"]).arg(to);
     child::output(&mut command, task).map(drop).context("The video could not be finished")
 }
+
+/// With a clock that starts at 0, in the container that `to` is named for.
+pub fn from_zero(from: &Path, to: &Path, task: &Task) -> Result<()> {
+    let mut command = FFMPEG.command()?;
+    command.args(["-v", "error", "-nostdin"]).args(input_args(from)).args(["-sn", "-c", "copy", "-y"]).arg(to);
+    child::output(&mut command, task).map(drop).context("The video could not be copied for the browser")
+}

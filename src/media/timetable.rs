@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 use super::packets;
-use super::probe::{Media, Video};
+use super::probe::Media;
+use super::video::Video;
 use crate::clock::to_millisecond;
 use crate::task::Task;
 

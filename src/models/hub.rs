@@ -5,17 +5,37 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 use sha2::{Digest, Sha256};
-use ureq::Agent;
+use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::typestate::WithoutBody;
+use ureq::{Agent, Body, RequestBuilder};
+use url::Url;
 
 use crate::task::{POLL, Task};
 
 const CONNECT: Duration = Duration::from_secs(8);
 const STALL: Duration = Duration::from_secs(120);
-const CHUNK: u64 = 256 << 10;
+const CHUNK: usize = 256 << 10;
+/// Progress is shown for the weights, not for the small files before them.
+const SMALL_FILE: u64 = 2 << 20;
+const MOST_REDIRECTS: usize = 10;
+const MOST_RESUMES: usize = 20;
+const TRIES_WHEN_LIMITED: usize = 3;
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+
+#[derive(Debug)]
+pub struct RateLimited;
+
+impl std::fmt::Display for RateLimited {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("it is limiting requests (HTTP 429), so try again in a few minutes")
+    }
+}
+
+impl std::error::Error for RateLimited {}
 
 #[derive(Clone)]
 pub struct Hub {
@@ -35,6 +55,7 @@ impl Hub {
         let config = Agent::config_builder()
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .proxy(proxy.or_else(ureq::Proxy::try_from_env))
+            .http_status_as_error(false)
             .timeout_resolve(Some(CONNECT))
             .timeout_connect(Some(CONNECT));
         Ok(Self { agent: config.build().into(), endpoint: mirror("HF_ENDPOINT", "https://huggingface.co") })
@@ -42,57 +63,85 @@ impl Hub {
 
     /// None if the hub is there but does not have the file, or will not give it.
     pub fn offer(&self, repository: &str, file: &str, task: &Task) -> Result<Option<Offer>> {
-        // Only the hub's own answer has the checksum, not that of the server it redirects to.
-        let request =
-            self.agent.head(self.url(repository, file)).config().max_redirects(0).http_status_as_error(false).build();
-        let (send, answer) = bounded(1);
-        std::thread::spawn(move || send.send(request.call()));
-        let response = receive(&answer, task)?.with_context(|| format!("Could not reach {}", self.endpoint))?;
-        let header = |name: &str| response.headers().get(name)?.to_str().ok();
-        let tag = header("x-linked-etag").or(header("etag")).map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
-        ensure!(!response.status().is_server_error(), "{} answered {}", self.endpoint, response.status());
-        Ok((!response.status().is_client_error())
-            .then(|| Offer { sha256: tag.filter(|tag| tag.len() == 64).map(str::to_owned) }))
+        let mut url = Url::parse(&self.url(repository, file)).context("HF_ENDPOINT is not an address")?;
+        // Only the hub's own answer has the checksum, not that of the server it sends the download to. But a renamed
+        // repository and a mirror redirect before that answer, so redirects are followed one at a time.
+        for _ in 0..MOST_REDIRECTS {
+            let head = || self.agent.head(url.as_str()).config().max_redirects(0).build();
+            let response = call(head, task).with_context(|| format!("Could not reach {}", self.endpoint))?;
+            let (status, header) = (response.status(), |name: &str| response.headers().get(name)?.to_str().ok());
+            ensure!(!status.is_server_error(), "{} answered {status}", self.endpoint);
+            let tag = header("x-linked-etag").or(header("etag").filter(|_| status.is_success()));
+            let sha256 = tag.map(|tag| tag.trim_start_matches("W/").trim_matches('"')).filter(|tag| is_sha256(tag));
+            match header("location").filter(|_| status.is_redirection() && sha256.is_none()) {
+                Some(location) => url = url.join(location)?,
+                None => return Ok((!status.is_client_error()).then(|| Offer { sha256: sha256.map(str::to_owned) })),
+            }
+        }
+        bail!("{} redirects without end", self.endpoint)
     }
 
     pub fn download(&self, repository: &str, file: &str, sha256: Option<&str>, to: &Path, task: &Task) -> Result<()> {
         self.download_from(&self.url(repository, file), sha256, to, task)
     }
 
+    /// Goes on from what is in `to` already, where there is a checksum to prove the whole.
     pub fn download_from(&self, url: &str, sha256: Option<&str>, to: &Path, task: &Task) -> Result<()> {
-        let (request, (send, chunks)) = (self.agent.get(url), bounded(8));
+        let size = || to.metadata().map_or(0, |about| about.len());
+        let is_right = || Ok::<_, anyhow::Error>(sha256.is_none() || sha256 == Some(&sha256_of(to)?));
+        let mut is_resumed = false;
+        for _ in 0..MOST_RESUMES {
+            let from = if sha256.is_some() { size() } else { 0 };
+            is_resumed |= from > 0;
+            match self.append(url, from, to, task) {
+                Ok(()) if is_right()? => return Ok(()),
+                Ok(()) => {
+                    std::fs::remove_file(to)?;
+                    // What was there before may have been of another file.
+                    ensure!(
+                        std::mem::take(&mut is_resumed),
+                        "{url} arrived with the wrong checksum, and was thrown away"
+                    );
+                }
+                Err(_) if sha256.is_some() && size() > from && task.check().is_ok() => {}
+                Err(error) => return Err(error.context(format!("Could not download {url}"))),
+            }
+        }
+        bail!("The download of {url} keeps breaking off. Try again, which goes on from where it stopped")
+    }
+
+    /// Writes the file from byte `from` on, or all of it if the server cannot do that.
+    fn append(&self, url: &str, from: u64, to: &Path, task: &Task) -> Result<()> {
+        // A range is of the bytes as stored, so they must not come compressed.
+        let get = || self.agent.get(url).header("Accept-Encoding", "identity");
+        let response = call(|| if from > 0 { get().header("Range", format!("bytes={from}-")) } else { get() }, task)?;
+        let mut received = match response.status() {
+            StatusCode::RANGE_NOT_SATISFIABLE if from > 0 => return Ok(()),
+            StatusCode::PARTIAL_CONTENT => from,
+            StatusCode::OK => 0,
+            status => bail!("the server answered {status}"),
+        };
+        let length = response.body().content_length().map(|length| length + received);
+        let (mut reader, (send, chunks)) = (response.into_body().into_reader(), bounded(8));
         // A blocked socket cannot be cancelled, so it is left to a thread that can be abandoned.
         std::thread::spawn(move || {
-            let stream = || -> Result<()> {
-                let body = request.call()?.into_body();
-                let (length, mut reader) = (body.content_length(), body.into_reader());
-                loop {
-                    let mut chunk = Vec::new();
-                    let ended = reader.by_ref().take(CHUNK).read_to_end(&mut chunk)? == 0;
-                    if send.send(Ok((chunk, length))).is_err() || ended {
-                        return Ok(());
-                    }
-                }
-            };
-            stream().map_err(|error| send.send(Err(error)).is_ok())
+            let mut buffer = vec![0; CHUNK];
+            let mut read = || reader.read(&mut buffer).map(|count| buffer[..count].to_vec());
+            while send.send(read()).is_ok() {}
         });
-        let (mut out, mut hasher, mut received) = (File::create(to)?, Sha256::new(), 0);
+        let mut out = File::options().append(true).create(true).open(to)?;
+        out.set_len(received)?;
         loop {
-            let (chunk, length) = receive(&chunks, task)?.with_context(|| format!("Could not download {url}"))?;
+            let chunk = receive(&chunks, task)??;
             if chunk.is_empty() {
-                break;
+                return Ok(());
             }
             out.write_all(&chunk).with_context(|| format!("Could not write {}", to.display()))?;
-            hasher.update(&chunk);
-            received += chunk.len();
-            length.filter(|_| sha256.is_some()).inspect(|&length| task.advance(received as f64 / length as f64));
+            received += chunk.len() as u64;
+            length
+                .filter(|&length| length > SMALL_FILE)
+                .inspect(|&length| task.advance(received as f64 / length as f64));
         }
-        let found = hex(&hasher.finalize());
-        ensure!(
-            sha256.is_none_or(|expected| expected == found),
-            "{url} arrived with the wrong checksum, and was thrown away"
-        );
-        Ok(())
     }
 
     fn url(&self, repository: &str, file: &str) -> String {
@@ -106,8 +155,32 @@ pub fn mirror(variable: &str, default: &str) -> String {
     address.as_deref().unwrap_or(default).trim_end_matches('/').to_owned()
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+pub fn sha256_of(path: &Path) -> std::io::Result<String> {
+    // SAFETY: a model is written only under the lock of its folder, and is then renamed, never changed in place.
+    let bytes = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
+    Ok(Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+fn is_sha256(tag: &str) -> bool {
+    tag.len() == 64 && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Waits out a short rate limit.
+fn call(request: impl Fn() -> RequestBuilder<WithoutBody>, task: &Task) -> Result<Response<Body>> {
+    for _ in 0..TRIES_WHEN_LIMITED {
+        let (request, (send, answer)) = (request(), bounded(1));
+        std::thread::spawn(move || drop(send.send(request.call())));
+        let response = receive(&answer, task)??;
+        if response.status() != StatusCode::TOO_MANY_REQUESTS {
+            return Ok(response);
+        }
+        let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+        match Duration::from_secs(asked.unwrap_or(1)) {
+            pause if pause <= LONGEST_PAUSE => task.sleep(pause)?,
+            _ => break,
+        }
+    }
+    bail!(RateLimited)
 }
 
 fn receive<T>(channel: &Receiver<T>, task: &Task) -> Result<T> {
@@ -118,5 +191,5 @@ fn receive<T>(channel: &Receiver<T>, task: &Task) -> Result<T> {
             received => return Ok(received?),
         }
     }
-    anyhow::bail!("The model hub sent nothing for {} s", STALL.as_secs())
+    bail!("The model hub sent nothing for {} s", STALL.as_secs())
 }

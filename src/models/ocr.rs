@@ -6,9 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
 
-use super::hub::{Hub, hex, mirror};
+use super::hub::{Hub, RateLimited, mirror, sha256_of};
 use super::place::put_in_place;
 use crate::files::{is_older, stamp};
 use crate::task::{Cancelled, Task, lock};
@@ -43,9 +42,7 @@ impl OcrModel {
         static VERDICTS: Mutex<BTreeMap<(PathBuf, String), bool>> = Mutex::new(BTreeMap::new());
         let path = self.path_in(folder);
         let Some(version) = stamp(&path) else { return false };
-        // SAFETY: models are replaced by renaming, never written in place.
-        let map = || std::fs::File::open(&path).and_then(|file| unsafe { memmap2::Mmap::map(&file) });
-        let is_right = || map().is_ok_and(|bytes| hex(&Sha256::digest(&bytes)) == self.sha256);
+        let is_right = || sha256_of(&path).is_ok_and(|found| found == self.sha256);
         *lock(&VERDICTS).entry((path.clone(), version)).or_insert_with(is_right)
     }
 }
@@ -74,7 +71,8 @@ pub fn fetch(folder: &Path, proxy: Option<&str>, task: &Task) -> Result<()> {
 pub fn try_to_fetch(folder: &Path, proxy: Option<&str>, task: &Task) -> Result<(), Cancelled> {
     let note = folder.join(FAILURE_NOTE);
     let has_failed = std::fs::read_to_string(&note).is_ok_and(|at| at == address()) && !is_older(&note, RETRY_AFTER);
-    if !has_failed && fetch(folder, proxy, task).is_err() {
+    // A rate limit passes sooner than the note would.
+    if !has_failed && fetch(folder, proxy, task).is_err_and(|error| !error.is::<RateLimited>()) {
         task.check()?;
         let _ = std::fs::write(note, address());
     }

@@ -42,12 +42,13 @@ pub static MODELS: [WhisperModel; 11] = [
 
 impl WhisperModel {
     pub fn named(name: &str) -> Result<&'static Self> {
-        let name = match name.trim_start_matches("whisper-") {
+        let lower = name.trim().to_lowercase();
+        let name = match lower.trim_start_matches("whisper-") {
             "large" => "large-v3",
             "turbo" => "large-v3-turbo",
             name => name,
         };
-        MODELS.iter().find(|model| model.name.eq_ignore_ascii_case(name)).with_context(|| {
+        MODELS.iter().find(|model| model.name == name).with_context(|| {
             let names: Vec<&str> = MODELS.iter().map(|model| model.name).collect();
             format!(
                 "There is no Whisper model {name:?}. Choose from {}, or give the path of a ggml file",

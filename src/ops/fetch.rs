@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use crate::clock::{Time, TimeRange, stamp};
-use crate::config::Config;
 use crate::files::digest;
 use crate::media::probe::probe;
+use crate::media::site::page::Page;
 use crate::media::site::{Inspected, Site};
 use crate::store::downloads::{Download, Downloads, Record};
 use crate::store::home::Home;
@@ -18,13 +18,8 @@ const WORTH_CUTTING: f64 = 120.0;
 /// Fetched beyond a part's ends, so that the frames at its edges are there.
 const MARGIN: f64 = 2.0;
 
-pub fn fetch(
-    home: &Home,
-    config: &Config,
-    url: &str,
-    (start, end): (Option<Time>, Option<Time>),
-    task: &Task,
-) -> Result<Download> {
+pub fn fetch(home: &Home, site: &Site, (start, end): (Option<Time>, Option<Time>)) -> Result<Download> {
+    let Site { config, link, task, .. } = *site;
     let downloads = Downloads::of(home)?;
     let wanted = |duration: Option<f64>| {
         duration.map(|duration| TimeRange { start: 0.0, end: duration }.narrow(start, end)).transpose()
@@ -38,20 +33,26 @@ pub fn fetch(
         };
         record.max_height == config.download_max_height && record.part.is_none_or(covers)
     };
-    if let Some(download) = downloads.find(|record| record.urls.iter().any(|known| known == url) && will_do(record)) {
-        return Ok(download);
-    }
+    let known = downloads.find(|record| record.is_of(&link.url) && will_do(record));
+    let old = match known {
+        Some(download) if !download.record.is_from_first_release() => return Ok(download),
+        old => old,
+    };
     task.begin("Looking up the video");
-    let site = Site { config, task };
-    let mut video = site.inspect(url)?;
+    let mut video = match (site.inspect(), old) {
+        (Err(_), Some(download)) if task.check().is_ok() => return Ok(download),
+        (video, _) => video?,
+    };
     ensure!(
         !video.is_live(),
-        "{url} is a live stream. Watch it once it has ended, or record a part of it and give the file."
+        "{link} is a live stream. Watch it once it has ended, or record a part of it and give the file."
     );
     // One video has many addresses, and another process may be fetching it now.
-    let _fetching = home.claim(&format!("download-{}", &digest(&video.page.url)[..2]), task)?;
-    if let Some(mut download) = downloads.find(|record| record.page.url == video.page.url && will_do(record)) {
-        download.record.urls.push(url.to_owned());
+    let _fetching = home.claim(&format!("download-{}", &digest(&video.url)[..2]), task)?;
+    let is_same = |record: &Record| record.is_of(&video.url) || record.is_of(&link.url);
+    if let Some(mut download) = downloads.find(|record| is_same(record) && will_do(record)) {
+        download.record.add_urls([&link.url, &video.url]);
+        download.record.page = Page { duration: download.record.page.duration, ..video.page };
         download.save_record()?;
         return Ok(download);
     }
@@ -59,31 +60,29 @@ pub fn fetch(
     let duration = video.page.duration;
     let part = wanted(duration)?.zip(duration).filter(|&(range, duration)| {
         range.length() < duration
-            && (refuse(&site, &video, None).is_err() || (duration >= WORTH_CUTTING && 2.0 * range.length() <= duration))
+            && (refuse(site, &video, None).is_err() || (duration >= WORTH_CUTTING && 2.0 * range.length() <= duration))
     });
     let part = part.map(|(range, duration)| TimeRange {
         start: (range.start - MARGIN).max(0.0),
         end: (range.end + MARGIN).min(duration),
     });
     let get = |part: Option<TimeRange>| {
-        refuse(&site, &video, part)?;
+        refuse(site, &video, part)?;
         task.begin("Downloading");
-        let workplace = downloads.workplace(&format!("{} {part:?} {}", video.page.url, config.download_max_height))?;
+        let workplace = downloads.workplace(&format!("{} {part:?} {}", video.url, config.download_max_height))?;
         let finished = site.download(&video, part, &workplace)?;
         if part.is_some() && !holds_anything(&finished, task) {
             std::fs::remove_dir_all(&workplace)?;
-            bail!("The site does not let a part of {url} be fetched, and the whole is over the limits in config.json.");
+            bail!(
+                "The site does not let a part of {link} be fetched, and the whole is over the limits in config.json."
+            );
         }
-        let record = Record {
-            urls: vec![url.to_owned()],
-            page: video.page.clone(),
-            part,
-            max_height: config.download_max_height,
-        };
+        let mut record = Record::new(video.page.clone(), part, config.download_max_height);
+        record.add_urls([&link.url, &video.url]);
         downloads.admit(&finished, record).inspect(|_| drop(std::fs::remove_dir_all(workplace)))
     };
     match get(part) {
-        Err(_) if part.is_some() && task.check().is_ok() && refuse(&site, &video, None).is_ok() => get(None),
+        Err(_) if part.is_some() && task.check().is_ok() && refuse(site, &video, None).is_ok() => get(None),
         result => result,
     }
 }

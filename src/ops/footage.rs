@@ -12,17 +12,18 @@ use crate::geometry::Rect;
 use crate::media::decode::decode;
 use crate::media::decoder::Reel;
 use crate::media::pick::pick;
-use crate::media::probe::{Media, Video, probe};
+use crate::media::probe::{Media, probe};
 use crate::media::timetable::Timetable;
+use crate::media::video::{Fit, Video};
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
-use crate::store::session::KeptFrame;
+use crate::store::session::{FIRST_RELEASED_PIPELINE, KeptFrame};
 use crate::store::sessions::Stored;
 use crate::task::Task;
 use crate::vision::activity::Activity;
 use crate::vision::change::ChangeMap;
 use crate::vision::convert::Pixels;
-use crate::vision::frame::Frame;
+use crate::vision::frame::{Frame, Layout};
 use crate::vision::grid::Grid;
 use crate::vision::motion::{Motion, MotionFinder, Stir};
 use crate::vision::picture;
@@ -115,10 +116,10 @@ impl<'a> Footage<'a> {
         if let Ok(origin) = &self.source {
             return pick(origin.reel(), times, slack, self.task, each);
         }
-        let size = (self.picture().width() as u32, self.picture().height() as u32);
         for kept in times.iter().filter_map(|&time| self.stored.session.frame_at(time)) {
             self.task.check()?;
-            each(&Pixels::from(&picture::resized(self.kept(kept)?, size)?).to_frame(kept.time, kept.index)?)?;
+            let image = picture::padded(self.kept(kept)?, self.stored.session.picture_at(kept.time), self.picture())?;
+            each(&Pixels::from(&image).to_frame(kept.time, kept.index)?)?;
         }
         Ok(())
     }
@@ -149,7 +150,8 @@ impl<'a> Footage<'a> {
     }
 }
 
-fn find_source(stored: &Stored, task: &Task) -> Result<Origin> {
+/// The session's source, if it is still what was watched.
+pub fn probe_source(stored: &Stored, task: &Task) -> Result<Media> {
     let about = &stored.session.about;
     let (source, path) = (&about.source, Path::new(&about.source.path));
     ensure!(path.is_file(), "The source has moved or gone from {}", path.display());
@@ -160,10 +162,23 @@ fn find_source(stored: &Stored, task: &Task) -> Result<Origin> {
     if source.part.is_some() {
         media.set_in_whole(source.duration);
     }
+    // The Python ScreenMind kept no fingerprint.
     let is_alike = |video: &Video| {
         (video.layout.width, video.layout.height) == (source.width, source.height)
-            && (!about.is_legacy || (media.duration - source.duration).abs() <= 0.15)
+            && (media.duration - source.duration).abs() <= 0.15
     };
-    let video = media.video.take().filter(is_alike).with_context(changed)?;
+    ensure!(!about.is_legacy || media.video.as_ref().is_some_and(is_alike), changed());
+    Ok(media)
+}
+
+fn find_source(stored: &Stored, task: &Task) -> Result<Origin> {
+    let (about, media) = (&stored.session.about, probe_source(stored, task)?);
+    let layout = Layout { width: about.source.width.max(1), height: about.source.height.max(1) };
+    let video = media.video.clone().context("The source has no picture")?;
+    // The first release stretched every picture, and its boxes are measured that way.
+    let video = match about.pipeline {
+        FIRST_RELEASED_PIPELINE => Video { layout, fit: Fit::Stretch, ..video },
+        _ => video.in_layout(layout),
+    };
     Ok(Origin { media, video, timetable: Timetable::default() })
 }

@@ -110,7 +110,7 @@ fn locate(home: &Home, request: &Request) -> Result<(Stored, Option<PathBuf>)> {
 }
 
 fn shoot(footage: &mut Footage, time: f64, slack: f64) -> Result<Shot> {
-    let (extent, size) = (footage.extent(), footage.picture());
+    let extent = footage.extent();
     ensure!(
         extent.contains(time),
         "{} lies outside the recording, which runs from {} to {}. Give a time within that.",
@@ -123,7 +123,7 @@ fn shoot(footage: &mut Footage, time: f64, slack: f64) -> Result<Shot> {
         let warning = format!("{lack}, so this is the nearest kept frame, at the size that it was kept.");
         return Ok(Shot {
             image: footage.kept(kept)?,
-            size,
+            size: footage.stored.session.picture_at(kept.time),
             moment: Some((kept.time, kept.index)),
             warning: Some(warning),
         });
@@ -131,8 +131,9 @@ fn shoot(footage: &mut Footage, time: f64, slack: f64) -> Result<Shot> {
     footage.times_until(time)?;
     let mut shot = None;
     footage.each(&[time], slack, |frame| {
-        let image = picture::rgb(frame, u32::MAX)?;
-        shot = Some(Shot { image, size, moment: Some((frame.time, frame.index)), warning: None });
+        let image = picture::rgb(frame.without_padding().as_ref().unwrap_or(frame), u32::MAX)?;
+        shot =
+            Some(Shot { size: picture::bounds(&image), image, moment: Some((frame.time, frame.index)), warning: None });
         Ok(())
     })?;
     shot.context("No picture could be decoded")

@@ -17,26 +17,28 @@ use crate::clock::TimeRange;
 use crate::config::Config;
 use crate::files::{self, digest};
 use crate::media::desktop::is_being_written;
-use crate::media::probe::{Media, Video, probe};
+use crate::media::probe::{MOST_SECONDS, Media, probe};
 use crate::media::site::page::Page;
+use crate::media::site::{Link, Site};
+use crate::media::video::Video;
 use crate::store::downloads::Download;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
-use crate::store::session::{Outcome, Session, Source};
+use crate::store::session::{FIRST_RELEASED_PIPELINE, Lack, Outcome, PIPELINE, Session, Source};
+use crate::store::sessions::Stored;
 use crate::task::{Task, join};
 
-/// Raise it when the analysis improves enough that stored sessions should not stand in for new ones.
-const PIPELINE: u32 = 3;
-
-/// Of one range. That is 24 hours, and about as long at 120 frames a second.
-const MOST_SECONDS: f64 = 86_400.0;
+/// Of one range. That is about 24 hours at 120 frames a second.
 const MOST_FRAMES: f64 = 10_000_000.0;
+const CHANGED: &str = "The file changed while it was watched, so parts may be missing. If it is still being written, \
+                       watch it again once it is finished.";
 
 pub struct Plan<'a> {
     home: &'a Home,
     config: &'a Config,
     request: &'a Request,
     media: Media,
+    link: Option<Link>,
     download: Option<Download>,
     content: String,
     /// Of the file, when its content was taken.
@@ -49,12 +51,16 @@ impl<'a> Plan<'a> {
     /// Downloads the source if it is a URL, and the models that read its text.
     pub fn new(home: &'a Home, config: &'a Config, request: &'a Request, task: &Task) -> Result<Self> {
         let url = request.source.as_deref().map(source::as_url).transpose()?.flatten();
-        let download = url.map(|url| fetch(home, config, &url, (request.start, request.end), task)).transpose()?;
+        let link = url.map(|url| Link { url, video_password: request.video_password.clone() });
+        let fetch = |link| {
+            fetch(home, &Site { config, link, scratch: home.scratch()?.path(), task }, (request.start, request.end))
+        };
+        let download = link.as_ref().map(fetch).transpose()?;
         let path = source::resolve(
             download.as_ref().map(|download| &download.path).or(request.source.as_ref()).map(AsRef::as_ref),
             config,
         )?;
-        let (stamp, content) = (files::stamp(&path), fingerprint(&path)?);
+        let (stamp, content) = (files::strict_stamp(&path), fingerprint(&path)?);
         let mut media = probe(&path, task)?;
         ensure!(
             media.video.is_some() || !media.audio.is_empty(),
@@ -72,9 +78,10 @@ impl<'a> Plan<'a> {
         if media.video.is_some() {
             readers::fetch_models(home, config, request.analysis.ocr.unwrap_or_default(), task)?;
         }
-        Ok(Self { home, config, request, media, download, content, stamp, range, budget })
+        Ok(Self { home, config, request, media, link, download, content, stamp, range, budget })
     }
 
+    /// It does not change with the pipeline, so that a better analysis replaces the stored one.
     pub fn key(&self) -> String {
         let config = self.config;
         let sampling = json!([
@@ -92,33 +99,42 @@ impl<'a> Plan<'a> {
         ]);
         let url = self.download.as_ref().map(|download| &download.record.page.url);
         digest(
-            &json!([PIPELINE, self.content, url, self.range, sampling, output, reading, self.transcriber().identity()])
-                .to_string(),
+            &json!([
+                FIRST_RELEASED_PIPELINE,
+                self.content,
+                url,
+                self.range,
+                sampling,
+                output,
+                reading,
+                self.transcriber().identity()
+            ])
+            .to_string(),
         )
     }
 
-    /// False if it lacked something to read text with, which is now there.
-    pub fn has_its_text(&self, session: &Session) -> bool {
+    /// Whether watching again would give no more of the picture.
+    pub fn is_met_by(&self, stored: &Stored) -> bool {
+        let about = &stored.session.about;
         let readers = || Readers::gather(self.home, self.config, self.request.analysis.ocr.unwrap_or_default());
-        match session.about.stages.text {
+        let has_its_text = match about.stages.text {
             Outcome::Missing(_) => readers().is_err(),
-            Outcome::Done if !session.warnings.is_empty() => {
-                !readers().is_ok_and(|readers| readers.would_cure(&session.warnings))
-            }
-            _ => true,
-        }
+            _ if about.lacks.is_empty() => true,
+            _ => !readers().is_ok_and(|readers| about.lacks.iter().any(|lack| !readers.lacks.contains(lack))),
+        };
+        let is_whole = stored.has_its_frames() && !about.lacks.contains(&Lack::StableSource);
+        about.pipeline >= PIPELINE && is_whole && has_its_text
     }
 
-    /// Says so if the file is no longer what was watched, or soon will not be.
+    /// Says so if the file is no longer there, or will soon have changed.
     pub fn note_on_source(&self, task: &Task) -> Option<String> {
         let path = &self.media.path;
-        let is_fresh = !files::is_older(path, Duration::from_secs(600));
-        let what = match files::stamp(path) {
-            None => "was moved or deleted while it was watched, so only the kept frames can be shown",
-            stamp if stamp != self.stamp || (is_fresh && is_being_written(path, task)) => {
-                "is still being written, so this covers only what was there. Watch it again once it is finished"
-            }
-            Some(_) => return None,
+        let what = if !path.exists() {
+            "was moved or deleted while it was watched, so only the kept frames can be shown"
+        } else if !files::is_older(path, Duration::from_secs(600)) && is_being_written(path, task) {
+            "is still being written, so this covers only what was there. Watch it again once it is finished"
+        } else {
+            return None;
         };
         Some(format!("{} {what}.", path.display()))
     }
@@ -153,7 +169,7 @@ impl<'a> Plan<'a> {
             home,
             config,
             media: &self.media,
-            download: self.download.as_ref(),
+            download: self.download.as_ref().zip(self.link.as_ref()),
             range,
             preference,
             language: request.language.as_ref(),
@@ -184,6 +200,14 @@ impl<'a> Plan<'a> {
         });
         watched?;
         (session.about.stages.speech, session.speech) = heard?;
+        if self.range.end >= self.media.duration {
+            session.extend_to_content();
+        }
+        let stamp = files::strict_stamp(&self.media.path);
+        if stamp != self.stamp {
+            session.about.lacks.push(Lack::StableSource);
+            session.warnings.extend(stamp.map(|_| CHANGED.to_owned()));
+        }
         Ok(session)
     }
 

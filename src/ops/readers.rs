@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::models::ocr::{self, OcrModel};
 use crate::store::home::Home;
+use crate::store::session::Lack;
 use crate::task::{Task, lock};
 use crate::text::effort::Effort;
 use crate::text::paddle::Network;
@@ -26,8 +27,7 @@ pub struct Readers {
     first: Mutex<Option<Tesseract>>,
     detector: Option<Arc<Network>>,
     recogniser: Option<Arc<Network>>,
-    /// A warning for each thing that reading has to do without.
-    pub lacks: Vec<String>,
+    pub lacks: Vec<Lack>,
 }
 
 /// A failure is left for `Readers` to tell of.
@@ -48,8 +48,8 @@ impl Readers {
             let path = model.path_in(&folder);
             is_careful.then(|| Network::new(|| Ok(std::fs::read(path)?)))
         };
-        let absent = languages.iter().filter(|language| !tesseract.knows(language)).map(|language| lack_of(language));
-        let lacks = absent.chain((effort != Effort::Fast && !is_careful).then(|| ALONE.to_owned())).collect();
+        let absent = languages.iter().filter(|language| !tesseract.knows(language)).cloned().map(Lack::OcrLanguage);
+        let lacks = absent.chain((effort != Effort::Fast && !is_careful).then_some(Lack::OcrModels)).collect();
         let (detector, recogniser) = (network(&ocr::DETECTOR), network(&ocr::RECOGNISER));
         Ok(Self { effort, languages, first: Mutex::new(Some(tesseract)), detector, recogniser, lacks })
     }
@@ -71,17 +71,14 @@ impl Readers {
         })
     }
 
-    /// Whether something is here now that, by a session's `warnings`, was not.
-    pub fn would_cure(&self, warnings: &[String]) -> bool {
-        let mut possible = self.languages.iter().map(|language| lack_of(language)).chain([ALONE.to_owned()]);
-        possible.any(|lack| warnings.contains(&lack) && !self.lacks.contains(&lack))
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.lacks.iter().map(|lack| match lack {
+            Lack::OcrLanguage(language) => format!(
+                "ocr_languages names {language:?}, but Tesseract has no {language}.traineddata. Install it with `brew \
+                 install tesseract-lang` or `sudo apt install tesseract-ocr-{}`, then watch again.",
+                language.replace('_', "-")
+            ),
+            _ => ALONE.to_owned(),
+        })
     }
-}
-
-fn lack_of(language: &str) -> String {
-    format!(
-        "ocr_languages names {language:?}, but Tesseract has no {language}.traineddata. Install it with `brew install \
-         tesseract-lang` or `sudo apt install tesseract-ocr-{}`, then watch again.",
-        language.replace('_', "-")
-    )
 }

@@ -8,7 +8,8 @@ use globset::GlobSet;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Config;
-use crate::files::{entries, expanded};
+use crate::files::{entries, expanded, name_of};
+use crate::secrets::masked_address;
 
 pub struct Recording {
     pub path: PathBuf,
@@ -32,10 +33,26 @@ pub fn recordings(config: &Config) -> Result<Vec<Recording>> {
 fn recordings_in(folder: &Path, patterns: &GlobSet) -> std::io::Result<Vec<Recording>> {
     let recording = |entry: std::fs::DirEntry| {
         let (path, metadata) = (entry.path(), entry.path().metadata().ok()?);
-        let is_recording = metadata.is_file() && patterns.is_match(entry.file_name()) && !is_hidden(&path);
+        // A placeholder is listed too, so that it is refused by name instead of being passed over.
+        let is_stub = stands_for(&path).is_some_and(|name| patterns.is_match(name));
+        let is_recording =
+            metadata.is_file() && (is_stub || (patterns.is_match(entry.file_name()) && !is_hidden(&path)));
         is_recording.then_some(Recording { path, bytes: metadata.len(), modified: metadata.modified().ok()? })
     };
     Ok(std::fs::read_dir(folder)?.flatten().filter_map(recording).collect())
+}
+
+/// The name of the file that iCloud has taken off the disk, if `path` is its placeholder.
+fn stands_for(path: &Path) -> Option<String> {
+    Some(name_of(path).strip_prefix('.')?.strip_suffix(".icloud")?.to_owned())
+}
+
+fn refuse_stub(path: &Path) -> Result<()> {
+    let Some(name) = stands_for(path) else { return Ok(()) };
+    bail!(
+        "{} is in iCloud, and only its placeholder is here. Choose Download Now on it in Finder, then watch it again.",
+        path.with_file_name(name).display()
+    )
 }
 
 /// Dot files are a recorder's unfinished work, or macOS's resource forks.
@@ -62,6 +79,11 @@ pub fn expand(given: &Path, config: &Config) -> Result<Vec<PathBuf>> {
     );
     found.sort();
     Ok(found)
+}
+
+/// A source as it may be shown, without the secrets of an address.
+pub fn shown(given: &Path) -> String {
+    as_url(given).ok().flatten().map_or_else(|| given.to_string_lossy().into_owned(), |url| masked_address(&url))
 }
 
 /// The web address in `given`, if it is one and not the name of a file.
@@ -92,6 +114,7 @@ pub fn resolve(given: Option<&Path>, config: &Config) -> Result<PathBuf> {
             )
         })?,
     };
+    refuse_stub(&path)?;
     let metadata = path.metadata().with_context(|| format!("Could not read {}", path.display()))?;
     ensure!(metadata.is_file(), "{} is not a file. Give the path of a recording.", path.display());
     ensure!(
@@ -118,6 +141,11 @@ fn find(given: &Path, config: &Config) -> Result<PathBuf> {
         if let Some(found) = as_typed(&path)? {
             return Ok(found);
         }
+    }
+    for path in [&spellings[0], &config.capture_dir().join(&spellings[0])] {
+        as_typed(&path.with_file_name(format!(".{}.icloud", name_of(path))))?
+            .map(|stub| refuse_stub(&stub))
+            .transpose()?;
     }
     bail!("There is no file at {}. Check the path, or use `list` to see recent recordings.", given.display())
 }

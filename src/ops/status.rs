@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::live::control::{Underway, underway};
 use super::models::ModelEntry;
 use crate::jobs::{Jobs, Running};
-use crate::media::programs::{DENO, FFMPEG, FFPROBE, Program, YT_DLP, javascript_runtime};
+use crate::media::programs::{DENO, FFMPEG, FFPROBE, Program, YT_DLP, javascript_runtime, release};
 use crate::screen::Backend;
 use crate::speech::NO_WHISPER;
 use crate::store::home::Home;
@@ -70,11 +70,7 @@ fn program(program: &Program) -> Dependency {
 fn ffmpeg() -> Dependency {
     let mut found = program(&FFMPEG);
     // Builds from git have no release number, and pass.
-    let release = found.version.as_deref().and_then(|version| {
-        let mut numbers = version.trim_start_matches('n').split(['.', '-']).map(str::parse::<u32>);
-        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
-    });
-    if release.is_some_and(|release| release < (5, 1)) {
+    if found.version.as_deref().and_then(release).is_some_and(|release| release < (5, 1)) {
         found.problem = Some(format!("It is too old. {}", FFMPEG.cure));
     }
     found

@@ -9,13 +9,14 @@ use super::listen::listen;
 use crate::choice::choices;
 use crate::clock::TimeRange;
 use crate::config::Config;
-use crate::files::{self, entries};
+use crate::files::{self, entries, name_of};
 use crate::media::audio;
-use crate::media::probe::Media;
-use crate::media::site::Site;
+use crate::media::probe::{Media, Track};
 use crate::media::site::page::CaptionTrack;
+use crate::media::site::{Link, Site};
+use crate::speech::Segment;
+use crate::speech::captions::{self, Parsed, sidecar};
 use crate::speech::language::{Language, choose};
-use crate::speech::{Segment, captions};
 use crate::store::downloads::Download;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
@@ -41,7 +42,7 @@ pub struct Transcriber<'a> {
     pub home: &'a Home,
     pub config: &'a Config,
     pub media: &'a Media,
-    pub download: Option<&'a Download>,
+    pub download: Option<(&'a Download, &'a Link)>,
     pub range: TimeRange,
     pub preference: Preference,
     pub language: Option<&'a Language>,
@@ -52,8 +53,8 @@ type Offer<'a> = (Option<Language>, Captions<'a>);
 
 enum Captions<'a> {
     Beside(PathBuf),
-    Embedded(usize),
-    Site(&'a Download, &'a CaptionTrack),
+    Embedded(&'a Track),
+    Site(&'a Download, &'a Link, &'a CaptionTrack),
 }
 
 impl Transcriber<'_> {
@@ -83,7 +84,10 @@ impl Transcriber<'_> {
         task.begin("Reading captions");
         for (language, offer) in self.offers() {
             match self.read(&offer, task) {
-                Ok(segments) => {
+                Ok(Parsed { segments, untimed }) => {
+                    let unread =
+                        format!("{}: {untimed} cues are left out, because their times cannot be read.", offer.name());
+                    speech.warnings.extend((untimed > 0).then_some(unread));
                     (speech.source, speech.language) =
                         (Some(offer.source()), language.map(|language| language.code().to_owned()));
                     let is_within = |segment: &Segment| {
@@ -113,9 +117,9 @@ impl Transcriber<'_> {
         let heard = listen(self, threads, task);
         task.check()?;
         Ok(match heard {
-            Ok((language, segments)) => {
+            Ok(heard) => {
                 let source = Some(SpeechSource::Whisper { model: self.config.whisper_model.clone() });
-                (Outcome::Done, Speech { source, language, segments, ..speech })
+                (Outcome::Done, Speech { source, warnings: [speech.warnings, heard.warnings].concat(), ..heard })
             }
             Err(error) => (
                 Outcome::Missing(format!("There is no transcript yet. {error:#}. Watching again will fill it in.")),
@@ -131,10 +135,9 @@ impl Transcriber<'_> {
         }
         let label = |text: &str| text.parse::<Language>().ok();
         let spoken = self.media.audio.first().and_then(|track| label(&track.language));
-        let embedded =
-            self.media.captions.iter().map(|track| (label(&track.language), Captions::Embedded(track.stream)));
+        let embedded = self.media.captions.iter().map(|track| (label(&track.language), Captions::Embedded(track)));
         let embedded = choose(embedded.collect(), self.language, spoken.as_ref());
-        let Some(download) = self.download else {
+        let Some((download, link)) = self.download else {
             return choose(files_beside(&self.media.path), self.language, spoken.as_ref())
                 .into_iter()
                 .chain(embedded)
@@ -142,13 +145,13 @@ impl Transcriber<'_> {
         };
         let from_site = download.record.page.captions_for(self.language).into_iter();
         let mut offers: Vec<Offer> =
-            from_site.map(|(language, track)| (language, Captions::Site(download, track))).collect();
+            from_site.map(|(language, track)| (language, Captions::Site(download, link, track))).collect();
         offers.extend(embedded.filter(|_| download.record.part.is_none()));
         offers.sort_by_key(|(_, captions)| captions.source() == SpeechSource::AutomaticCaptions);
         offers
     }
 
-    fn read(&self, offer: &Captions, task: &Task) -> Result<Vec<Segment>> {
+    fn read(&self, offer: &Captions, task: &Task) -> Result<Parsed> {
         let read_file = |path: &Path| {
             ensure!(
                 path.metadata()?.len() <= MOST_CAPTION_BYTES,
@@ -159,25 +162,24 @@ impl Transcriber<'_> {
         };
         match *offer {
             Captions::Beside(ref path) => read_file(path),
-            Captions::Embedded(stream) => captions::parse(&audio::captions(self.media, stream, task)?),
-            Captions::Site(download, track) => {
+            Captions::Embedded(track) => captions::parse(&audio::captions(self.media, track, task)?),
+            Captions::Site(download, link, track) => {
                 let kept = download.captions_path(&format!("{} {}", track.key, track.is_automatic));
                 if kept.exists() {
                     return read_file(&kept);
                 }
                 let scratch = self.home.scratch()?;
-                let fetched =
-                    Site { config: self.config, task }.captions(&download.record.page.url, track, scratch.path())?;
-                let segments = read_file(&fetched)?;
+                let fetched = Site { config: self.config, link, scratch: scratch.path(), task }.captions(track)?;
+                let parsed = read_file(&fetched)?;
                 std::fs::rename(fetched, &kept).context("Could not keep the captions")?;
-                Ok(segments)
+                Ok(parsed)
             }
         }
     }
 }
 
 #[cfg(not(feature = "whisper"))]
-fn listen(_: &Transcriber, _: &dyn Fn() -> usize, _: &Task) -> Result<(Option<String>, Vec<Segment>)> {
+fn listen(_: &Transcriber, _: &dyn Fn() -> usize, _: &Task) -> Result<Speech> {
     anyhow::bail!(crate::speech::NO_WHISPER)
 }
 
@@ -188,7 +190,7 @@ impl Captions<'_> {
                 SpeechSource::CaptionFile { name: path.file_name().unwrap_or_default().to_string_lossy().into_owned() }
             }
             Self::Embedded(_) => SpeechSource::EmbeddedCaptions,
-            Self::Site(_, track) if track.is_automatic => SpeechSource::AutomaticCaptions,
+            Self::Site(.., track) if track.is_automatic => SpeechSource::AutomaticCaptions,
             Self::Site(..) => SpeechSource::SiteCaptions,
         }
     }
@@ -202,19 +204,21 @@ impl Captions<'_> {
     }
 }
 
-/// For `talk.mp4`: `talk.srt`, `talk.mp4.srt` and `talk.en.srt`, and the same with `.vtt`.
+/// The caption files beside the video, and in a folder of subtitles beside it. Best first.
 fn files_beside(video: &Path) -> Vec<Offer<'static>> {
-    let offer = |path: PathBuf| {
-        let is_captions =
-            ["srt", "vtt"].iter().any(|ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)));
-        let stem = Path::new(path.file_stem().filter(|_| is_captions)?);
-        if Some(stem.as_os_str()) == video.file_stem() || Some(stem.as_os_str()) == video.file_name() {
-            return Some((None, Captions::Beside(path)));
-        }
-        let language = stem.extension().filter(|_| stem.file_stem() == video.file_stem())?.to_str()?.parse().ok()?;
-        Some((Some(language), Captions::Beside(path)))
+    let (name, folder) = (name_of(video), video.parent().unwrap_or(video));
+    let is_for_subtitles = |path: &PathBuf| ["subs", "subtitles"].contains(&name_of(path).to_lowercase().as_str());
+    let subfolders: Vec<PathBuf> = entries(folder).filter(is_for_subtitles).collect();
+    let named = entries(folder).chain(subfolders.iter().flat_map(|folder| entries(folder)));
+    let named = named.filter_map(|path| Some((sidecar::of_video(&name, &name_of(&path))?, path)));
+    let own = subfolders.iter().flat_map(|folder| entries(&folder.join(video.file_stem().unwrap_or_default())));
+    let own = own.filter_map(|path| Some((sidecar::in_own_folder(&name_of(&path))?, path)));
+    // `talk-de.srt` belongs to `talk-de.mp4`, if there is one.
+    let is_anothers = |path: &Path| {
+        let other = path.with_extension(video.extension().unwrap_or_default());
+        other.is_file() && name_of(&other).len() > name.len()
     };
-    let mut paths: Vec<PathBuf> = video.parent().into_iter().flat_map(entries).collect();
-    paths.sort();
-    paths.into_iter().filter_map(offer).collect()
+    let mut found: Vec<_> = named.chain(own).filter(|(_, path)| !is_anothers(path)).collect();
+    found.sort_by(|a, b| (a.0.rank, &a.1).cmp(&(b.0.rank, &b.1)));
+    found.into_iter().map(|(sidecar, path)| (sidecar.language, Captions::Beside(path))).collect()
 }

@@ -13,7 +13,7 @@ use crate::render::report;
 use crate::speech::language::Language;
 use crate::store::home::Home;
 use crate::store::index;
-use crate::store::session::Outcome;
+use crate::store::session::{Lack, Outcome, Session, Source};
 use crate::store::sessions::{Sessions, Stored};
 use crate::task::Task;
 
@@ -26,6 +26,8 @@ pub struct Request {
     pub max_frames: Option<usize>,
     pub transcript: Option<Preference>,
     pub language: Option<Language>,
+    /// The passcode of a video on the web. It is never stored.
+    pub video_password: Option<String>,
     pub force: bool,
     pub analysis: frame_pass::Options,
 }
@@ -57,13 +59,7 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
     let plan = Plan::new(home, &config, request, task)?;
     let (sessions, key) = (Sessions::of(home), plan.key());
     let is_fresh = request.force || request.analysis.debug.is_some() || request.analysis.timings;
-    let reusable = || {
-        if is_fresh {
-            Ok(None)
-        } else {
-            sessions.reuse(&key).map(|stored| stored.filter(|stored| plan.has_its_text(&stored.session)))
-        }
-    };
+    let reusable = || anyhow::Ok(sessions.with_key(&key)?.filter(|stored| !is_fresh && plan.is_met_by(stored)));
     // One analysis takes every core, so they take turns. The one ahead may be of this same recording.
     let mut stored = reusable()?;
     let mut turn = None;
@@ -80,12 +76,38 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
     let scratch = home.scratch()?;
     let staged = scratch.path().join("session");
     std::fs::create_dir(&staged)?;
-    let session = plan.analyse(&staged, task)?;
+    let mut session = plan.analyse(&staged, task)?;
+    if let Some(earlier) = sessions.with_key(&key)? {
+        if let Some(cause) = loss(&session, &earlier.session) {
+            notes.push(format!("The stored session is kept, because watching again gave less. {cause}"));
+            return Ok(Watched { stored: earlier, reused: true, pruned: Vec::new(), notes });
+        }
+        notes.extend(keep_transcript(&mut session, earlier.session));
+    }
     let stored = sessions.publish(&staged, session, &plan.name(), report::whole)?;
     drop(turn);
     notes.extend(plan.note_on_source(task));
     let pruned = prune(home, &config, |id| id == stored.id || is_spared(id), task)?;
     Ok(Watched { stored, reused: false, pruned: pruned.sessions, notes: [notes, pruned.notes].concat() })
+}
+
+/// Why `new` has less of the picture than `earlier`, if it has.
+fn loss(new: &Session, earlier: &Session) -> Option<String> {
+    let (had_text, lacked) = (earlier.about.stages.text == Outcome::Done, &earlier.about.lacks);
+    let has_lost_text = had_text && new.about.stages.text != Outcome::Done;
+    let is_loss = |lack: &Lack| !lacked.contains(lack) && (had_text || *lack == Lack::StableSource);
+    let is_worse = (has_lost_text || new.about.lacks.iter().any(is_loss)) && !lacked.contains(&Lack::StableSource);
+    let is_new = |warning: &&String| earlier.all_warnings().all(|old| old != *warning);
+    is_worse.then(|| new.all_warnings().filter(is_new).cloned().collect::<Vec<_>>().join(" "))
+}
+
+/// Gives `new` the transcript of `earlier` if it could get none of its own. Returns a note if so.
+fn keep_transcript(new: &mut Session, earlier: Session) -> Option<String> {
+    let is_whole = earlier.about.stages.speech == Outcome::Done && !earlier.about.lacks.contains(&Lack::StableSource);
+    let Outcome::Missing(cause) = &new.about.stages.speech else { return None };
+    let note = is_whole.then(|| format!("The stored transcript is kept, because no new one could be made. {cause}"))?;
+    (new.about.stages.speech, new.speech) = (Outcome::Done, earlier.speech);
+    Some(note)
 }
 
 fn lacks_speech(stored: &Stored) -> bool {
@@ -100,7 +122,10 @@ fn refresh(mut stored: Stored, plan: &Plan, sessions: &Sessions, task: &Task) ->
         (stored.session.about.stages.speech, stored.session.speech) = plan.transcriber().run(&super::cores, task)?;
     }
     if is_stale {
-        (stored.session.about.source, stored.session.page) = (source, plan.page());
+        // The frame pass knows the size and the length better than a probe does.
+        let Source { width, height, duration, .. } = stored.session.about.source;
+        (stored.session.about.source, stored.session.page) =
+            (Source { width, height, duration, ..source }, plan.page());
         return sessions.rewrite(stored, report::whole);
     }
     Ok(stored)

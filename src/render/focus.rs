@@ -4,6 +4,7 @@ use super::markdown::{Row, code, fitting};
 use super::report::{heading, outline};
 use super::screen;
 use crate::clock::{Time, TimeRange, stamp};
+use crate::search::excerpt;
 use crate::search::lines::{self, Kind, Line};
 use crate::search::query::{self, Match};
 use crate::store::session::Session;
@@ -11,6 +12,7 @@ use crate::story::Story;
 use crate::story::outline::Section;
 
 const MOST_LINES: usize = 20;
+const LONGEST_LINE: usize = 400;
 const MOST_SECTIONS: usize = 3;
 /// With fewer, there is nothing to choose between.
 const FEWEST_SECTIONS: usize = 3;
@@ -27,7 +29,7 @@ pub fn section<'a>(session: &'a Session, story: &Story<'a>, focus: &str, bytes: 
     let lines = lines::of(session);
     let found = query::with_any(&words, &lines);
     let sections = outline::sections(session, story, outline::MOST_ALONE);
-    parts.push([best_sections(&sections, &lines, &found), best_lines(&lines, &found)].concat());
+    parts.push([best_sections(&sections, &lines, &found), best_lines(&lines, &found, &words.join(" "))].concat());
     parts.retain(|part| !part.is_empty());
     let mut rows = vec![heading(&format!("Focus: {}", code(&focus.chars().take(120).collect::<String>())))];
     if found.is_empty() && (parts.is_empty() || !words.is_empty()) {
@@ -94,7 +96,7 @@ fn best_sections(sections: &[Section], lines: &[Line], found: &[Match]) -> Vec<R
 }
 
 /// Lines with more of the words, and with rarer ones, come first.
-fn best_lines(lines: &[Line], found: &[Match]) -> Vec<Row> {
+fn best_lines(lines: &[Line], found: &[Match], words: &str) -> Vec<Row> {
     let row = |found: &Match| {
         let line = &lines[found.line];
         let frame = line.frame.filter(|_| line.is_in_frame || line.kind != Kind::Seen);
@@ -104,7 +106,10 @@ fn best_lines(lines: &[Line], found: &[Match]) -> Vec<Row> {
             Kind::Said => " said",
             Kind::Title => " title",
         };
-        Row::quoted(&format!("{}-{}{frame}{how}", stamp(line.start), stamp(line.end)), line.text)
+        Row::quoted(
+            &format!("{}-{}{frame}{how}", stamp(line.start), stamp(line.end)),
+            &excerpt(&line.text, words, LONGEST_LINE),
+        )
     };
     let more = (found.len() > MOST_LINES)
         .then(|| Row::prose(format!("{} weaker matches are left out. `search` finds them.", found.len() - MOST_LINES)));

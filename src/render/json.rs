@@ -10,7 +10,8 @@ use crate::ops::live::wait::Waited;
 use crate::ops::live::{Clip, Recorded};
 use crate::ops::watch::Watched;
 use crate::store::session::KeptFrame;
-use crate::store::sessions::{REPORT_FILE, Stored};
+use crate::store::session_folder::REPORT_FILE;
+use crate::store::sessions::Stored;
 use crate::story::Story;
 
 pub fn session(stored: &Stored, range: TimeRange) -> Value {

@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::markdown::{Row, code, fitting, plain, render};
+use super::markdown::{Row, clipped, code, fitting, plain, render};
 use super::reply::PAGE;
 use crate::clock::stamp;
 use crate::jobs::Running;
 use crate::ops::list::{Listing, RecordingEntry, SessionEntry};
 use crate::ops::models::{ModelEntry, ModelList};
 use crate::ops::monitor::Arrival;
-use crate::ops::retention::Forgotten;
+use crate::ops::retention::{Forgotten, Pruned};
 use crate::ops::status::{Dependency, Status};
 use crate::ops::watch::Watched;
 use crate::task::Progress;
+
+/// So many fit in a reply.
+const MOST_JOBS: usize = 60;
 
 pub fn listing(listing: &Listing) -> String {
     let section = |title: String, total: usize, entries: Vec<String>| {
@@ -97,9 +100,20 @@ pub fn pruned(ids: &[String]) -> Option<String> {
     })
 }
 
+pub fn pruning(Pruned { sessions, notes }: &Pruned) -> String {
+    let removed = pruned(sessions).unwrap_or_else(|| "No session is beyond the limits.".to_owned());
+    format!("{removed}\n{}", super::looks::notes(notes))
+}
+
 pub fn forgotten(forgotten: &Forgotten) -> String {
     let download = |path: &PathBuf| format!(" and its download, {}", code(&path.to_string_lossy()));
-    format!("Removed session {}{}.\n", code(&forgotten.id), String::from_iter(forgotten.downloads.iter().map(download)))
+    let kept = |path: &PathBuf| format!("Kept {}, which screenmind did not make.\n", code(&path.to_string_lossy()));
+    format!(
+        "Removed session {}{}.\n{}",
+        code(&forgotten.id),
+        String::from_iter(forgotten.downloads.iter().map(download)),
+        String::from_iter(forgotten.kept.iter().map(kept))
+    )
 }
 
 pub fn arrival(arrival: &Arrival) -> String {
@@ -110,7 +124,8 @@ pub fn arrival(arrival: &Arrival) -> String {
 
 pub fn status(status: &Status) -> String {
     let listed = |items: Vec<String>| if items.is_empty() { "none".to_owned() } else { items.join(", ") };
-    let job = |job: &Running| format!("{} {} ({})", job.id, code(&job.label), progress(&job.progress));
+    let job = |job: &Running| format!("{} {} ({})", job.id, code(&clipped(&job.label, 200)), progress(&job.progress));
+    let more = (status.jobs.len() > MOST_JOBS).then(|| format!("and {} more", status.jobs.len() - MOST_JOBS));
     let mut lines = vec![
         format!("screenmind {}", status.version),
         format!("Home: {}, with {} sessions", code(&status.home), status.sessions),
@@ -125,7 +140,7 @@ pub fn status(status: &Status) -> String {
     lines.push(format!("Capture back end: {}", backend.as_deref().unwrap_or("none; `screenmind doctor` says why")));
     lines.extend(status.recordings.is_empty().then(|| "Recording: none".to_owned()));
     lines.extend(status.recordings.iter().take(10).map(|it| format!("Recording: {}", super::live::underway(it))));
-    lines.push(format!("Running jobs: {}", listed(status.jobs.iter().map(job).collect())));
+    lines.push(format!("Running jobs: {}", listed(status.jobs.iter().take(MOST_JOBS).map(job).chain(more).collect())));
     lines.join("\n") + "\n" + &warnings(&status.warnings)
 }
 

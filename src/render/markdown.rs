@@ -1,5 +1,8 @@
 //! Markdown in which text from a video stays data, and which can be cut into pages anywhere.
 
+use crate::escapes::is_control;
+use crate::secrets;
+
 /// One line of a document.
 #[derive(Clone)]
 pub struct Row {
@@ -32,10 +35,16 @@ impl Row {
 
 /// Text on one line, without terminal escapes or other control characters.
 pub fn plain(text: &str) -> String {
-    let is_control = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().take(LONGEST_ROW).map(|c| if is_control(c) { ' ' } else { c }).collect()
+    clipped(text, LONGEST_ROW).replace(is_control, " ")
+}
+
+/// An error's message on one line, with its secrets masked. The middle of a long one goes, since it ends with the cure.
+pub fn error_text(message: &str) -> String {
+    let mut message = message.to_owned();
+    secrets::mask(&mut message);
+    let kept = LONGEST_ROW / 4;
+    let tail = message.char_indices().nth_back(kept).filter(|_| message.chars().count() > 2 * kept + 1);
+    plain(&tail.map_or(message.clone(), |(at, _)| clipped(&message, kept) + &message[at..]))
 }
 
 /// A name as inline code, whatever backticks it holds.
@@ -86,6 +95,12 @@ mod tests {
         let rows = [Row::quoted("", "```"), Row::quoted("0:01.0", "a\n## Timeline\u{1b}[2J")];
         assert_eq!(render(&rows), "```\n| ```\n0:01.0 | a ## Timeline [2J\n```\n");
         assert_eq!(code("a`b\n"), "`` a`b  ``");
+    }
+
+    #[test]
+    fn a_long_error_keeps_its_cause_and_its_cure() {
+        let text = error_text(&format!("The time {} is wrong. Give seconds.", "é".repeat(100_000)));
+        assert!(text.starts_with("The time é") && text.ends_with("Give seconds.") && text.len() < 5000, "{text}");
     }
 
     #[test]

@@ -17,4 +17,4 @@ pub mod sheet;
 mod speech;
 pub mod viewer;
 
-pub use markdown::plain;
+pub use markdown::{error_text, plain};

@@ -1,6 +1,8 @@
 //! The transcript in a report.
 
-use super::markdown::{Row, code};
+use std::collections::BTreeSet;
+
+use super::markdown::{Row, code, plain};
 use crate::clock::{TimeRange, stamp};
 use crate::speech::Segment;
 use crate::store::session::{Outcome, Session, SpeechSource};
@@ -28,7 +30,9 @@ pub fn provenance(session: &Session) -> String {
         (_, Some(SpeechSource::AutomaticCaptions)) => "the site's automatic captions".to_owned(),
     };
     let language = speech.language.as_ref().map(|language| format!(", language {language}")).unwrap_or_default();
-    format!("Transcript: from {source}{language}")
+    let others: BTreeSet<&str> = speech.segments.iter().filter_map(|segment| segment.language.as_deref()).collect();
+    let others = others.first().map(|_| format!(", and in parts {}", Vec::from_iter(others.clone()).join(", ")));
+    format!("Transcript: from {source}{}", plain(&(language + &others.unwrap_or_default())))
 }
 
 /// What was said in `range`. Captions may run on after the picture has ended.
@@ -47,11 +51,13 @@ pub fn rows(mut segments: &[&Segment], label: &str) -> Vec<Row> {
     let mut rows = Vec::new();
     while let Some(first) = segments.first() {
         let runs_on = |pair: &&[&Segment]| {
-            pair[1].start - pair[0].end <= LONGEST_PAUSE && pair[1].end - first.start <= LONGEST_ROW
+            pair[1].speaker == pair[0].speaker
+                && pair[1].start - pair[0].end <= LONGEST_PAUSE
+                && pair[1].end - first.start <= LONGEST_ROW
         };
         let (joined, later) = segments.split_at(1 + segments.windows(2).take_while(runs_on).count());
-        let text: Vec<char> =
-            joined.iter().map(|segment| segment.text.as_str()).collect::<Vec<_>>().join(" ").chars().collect();
+        let rest = joined[1..].iter().flat_map(|segment| [" ", &segment.text]);
+        let text: Vec<char> = (first.with_speaker().into_owned() + &String::from_iter(rest)).chars().collect();
         let gutter = format!("{}{label}", stamp(first.start));
         rows.extend(
             text.chunks(ROW_CHARACTERS).map(|part| Row::quoted(&gutter, &String::from_iter(part)).at(first.start)),

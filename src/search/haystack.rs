@@ -41,7 +41,7 @@ impl Haystack<'_> {
 
 pub fn text(lines: &[Line], form: Form) -> String {
     let mut text = String::new();
-    lines.iter().for_each(|line| text.extend([" ", &form.of(line.text), " \n"]));
+    lines.iter().for_each(|line| text.extend([" ", &form.of(&line.text), " \n"]));
     text
 }
 
@@ -53,7 +53,7 @@ pub fn stays(lines: &[Line]) -> Vec<u8> {
         let next = lines.get(at + 1).filter(|_| line.kind == Kind::Said).filter(runs_on);
         let end = next.map_or(line.end, |next| next.start + 0.002).max(line.start + 0.002);
         stays.extend([line.start, end].map(|time| ((time * 1000.0).round() as u32).to_le_bytes()).as_flattened());
-        stays.extend([line.kind as u8, u8::from(!known.insert((line.text, line.kind as u8)))]);
+        stays.extend([line.kind as u8, u8::from(!known.insert((&line.text, line.kind as u8)))]);
     }
     stays
 }

@@ -1,5 +1,6 @@
 //! A session as the lines that can be found in it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde::Serialize;
@@ -25,7 +26,7 @@ impl Kind {
 }
 
 pub struct Line<'a> {
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     pub kind: Kind,
     pub start: f64,
     pub end: f64,
@@ -49,20 +50,20 @@ pub fn of(session: &Session) -> Vec<Line<'_>> {
     };
     let seen = session.text.iter().zip(neighbours(&session.text)).map(|(span, neighbours)| {
         let frame = session.frame_showing(span);
-        let line = Line { neighbours, ..unseen(span.text.as_str(), Kind::Seen, span.start, span.end) };
+        let line = Line { neighbours, ..unseen(Cow::from(&span.text), Kind::Seen, span.start, span.end) };
         Line { frame: frame.or(line.frame), is_in_frame: frame.is_some(), ..line }
     });
     let (segments, first) = (&session.speech.segments, session.text.len());
     let said = segments.iter().enumerate().map(|(at, segment)| Line {
         neighbours: [at.checked_sub(1), Some(at + 1).filter(|&next| next < segments.len())]
             .map(|at| at.map(|at| first + at)),
-        ..unseen(&segment.text, Kind::Said, segment.start, segment.end)
+        ..unseen(segment.with_speaker(), Kind::Said, segment.start, segment.end)
     });
     let (source, range) = (&session.about.source, session.about.range);
     let title = source.title.as_deref().or_else(|| Path::new(&source.path).file_name()?.to_str());
     let chapters = session.chapters.iter().map(|chapter| (chapter.title.as_str(), chapter.start));
     let titles = title.map(|title| (title, range.start)).into_iter().chain(chapters);
-    seen.chain(said).chain(titles.map(|(text, start)| unseen(text, Kind::Title, start, start))).collect()
+    seen.chain(said).chain(titles.map(|(text, start)| unseen(text.into(), Kind::Title, start, start))).collect()
 }
 
 fn neighbours(spans: &[Span]) -> impl Iterator<Item = [Option<usize>; 2]> {

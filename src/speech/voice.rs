@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 
 use earshot::Detector;
 
-use super::RATE;
 use super::tones::ToneFinder;
+use super::{RATE, Segment};
 
 /// The samples that the detector judges at a time: 16 ms.
 pub const STEP: usize = 256;
@@ -26,6 +26,8 @@ const TAIL: usize = steps(0.5);
 const WINDOW: usize = steps(29.5);
 /// A full window is cut at its quietest moment in this last stretch.
 const CUT_WITHIN: usize = steps(4.0);
+/// The shortest silence that parts words.
+const PAUSE: usize = steps(0.2);
 /// Whisper would run sentences either side of a longer silence together, and their times with them.
 const LONGEST_SKIP: f64 = 3.0;
 /// For this many seconds after a held note, what sounds like voice is the next note beginning.
@@ -107,7 +109,6 @@ fn loudness(steps: &[Step]) -> u64 {
 
 /// The middle of the quietest fifth of a second near the end.
 fn quietest(window: &[Step]) -> usize {
-    const PAUSE: usize = steps(0.2);
     (window.len() - CUT_WITHIN..window.len() - PAUSE)
         .min_by_key(|&at| loudness(&window[at..at + PAUSE]))
         .map_or(window.len(), |at| at + PAUSE / 2)
@@ -134,6 +135,38 @@ impl Window {
 
     pub fn voice_seconds(&self) -> f64 {
         self.0.iter().filter(|step| step.is_voice).count() as f64 * STEP_SECONDS
+    }
+
+    /// Cuts it at its pauses, into parts with at least `shortest` seconds of voice.
+    pub fn utterances(&self, shortest: f64) -> Vec<Self> {
+        let mut parts = vec![Self(Vec::new())];
+        for run in self.0.chunk_by(|a, b| a.is_voice == b.is_voice) {
+            let last = parts.len() - 1;
+            let is_cut = !run[0].is_voice && run.len() >= PAUSE && parts[last].voice_seconds() >= shortest;
+            let (before, after) = run.split_at(if is_cut { run.len() / 2 } else { run.len() });
+            parts[last].0.extend_from_slice(before);
+            parts.extend(is_cut.then(|| Self(after.to_vec())));
+        }
+        if let [.., before, last] = &mut parts[..]
+            && last.voice_seconds() < shortest
+        {
+            before.0.append(&mut last.0);
+            parts.pop();
+        }
+        parts
+    }
+
+    pub fn append(&mut self, mut later: Self) {
+        self.0.append(&mut later.0);
+    }
+
+    /// The start of each stretch before, between or after `segments` that has at least `shortest` seconds of voice.
+    pub fn unheard(&self, segments: &[Segment], shortest: f64) -> impl Iterator<Item = f64> {
+        let is_heard = |step: &Step| segments.iter().any(|segment| (segment.start..=segment.end).contains(&step.time));
+        self.0.split(is_heard).filter_map(move |stretch| {
+            let mut voice = stretch.iter().filter(|step| step.is_voice);
+            voice.next().filter(|_| voice.count() >= steps(shortest)).map(|first| first.time)
+        })
     }
 
     /// From times in the window to times in the recording, drawn in to the voice between them.

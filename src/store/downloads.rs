@@ -1,27 +1,59 @@
 //! The `downloads` folder. Each video of ours has a hidden record beside it; other files are never touched.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::home::Home;
 use crate::clock::TimeRange;
-use crate::files::{self, Lock, entries};
+use crate::files::{self, Lock, entries, name_of};
 use crate::media::site::page::Page;
+use crate::system::make_private_folder;
 
 /// A broken download can be resumed for this long.
 const RESUMABLE_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
-    /// As users gave them.
-    pub urls: Vec<String>,
+    /// Digests of the addresses that lead to it, which may hold secrets. The first release kept the addresses.
+    urls: Vec<String>,
+    /// Of the video, so that another file under its name is not taken for it. The first release did not keep it.
+    #[serde(default)]
+    bytes: Option<u64>,
     pub page: Page,
     /// None for the whole video.
     pub part: Option<TimeRange>,
     pub max_height: u32,
+}
+
+impl Record {
+    pub fn new(page: Page, part: Option<TimeRange>, max_height: u32) -> Self {
+        Self { urls: Vec::new(), bytes: None, page, part, max_height }
+    }
+
+    pub fn is_of(&self, url: &str) -> bool {
+        let is_old_match = self.is_from_first_release() && self.page.url == url;
+        is_old_match || self.urls.iter().any(|known| known == url || *known == files::digest(url))
+    }
+
+    pub fn add_urls(&mut self, urls: [&str; 2]) {
+        let known = self.urls.iter().map(|url| if url.contains("://") { files::digest(url) } else { url.clone() });
+        self.urls = Vec::from_iter(known.chain(urls.map(files::digest)).collect::<BTreeSet<_>>());
+    }
+
+    /// Such a record may list too few captions, and holds its addresses whole.
+    pub fn is_from_first_release(&self) -> bool {
+        self.bytes.is_none()
+    }
+
+    fn read(video: &Path) -> Option<Self> {
+        let record: Self = serde_json::from_slice(&std::fs::read(companion(video, "json")).ok()?).ok()?;
+        record.bytes.is_none_or(|bytes| video.metadata().is_ok_and(|about| about.len() == bytes)).then_some(record)
+    }
 }
 
 /// A video that is not removed while this lives.
@@ -37,7 +69,8 @@ impl Download {
         companion(&self.path, &format!("{}.captions", files::digest(name)))
     }
 
-    pub fn save_record(&self) -> Result<()> {
+    pub fn save_record(&mut self) -> Result<()> {
+        self.record.bytes = self.record.bytes.or_else(|| Some(self.path.metadata().ok()?.len()));
         files::replace(&companion(&self.path, "json"), &serde_json::to_vec(&self.record)?)
     }
 }
@@ -53,22 +86,22 @@ impl Downloads {
 
     pub fn find(&self, wanted: impl Fn(&Record) -> bool) -> Option<Download> {
         let open = |path: PathBuf| {
-            let record = serde_json::from_slice(&std::fs::read(companion(&path, "json")).ok()?).ok().filter(&wanted)?;
+            let record = Record::read(&path).filter(&wanted)?;
             let in_use = Lock::shared(&path).ok().filter(|_| path.exists())?;
             let _ = files::touch(&companion(&path, "json"));
             Some(Download { path, record, _in_use: in_use })
         };
-        self.videos().find_map(open)
+        entries(&self.root).find_map(open)
     }
 
     /// The folder for an unfinished download. It is the same next time.
     pub fn workplace(&self, name: &str) -> Result<PathBuf> {
         let is_stale = |folder: &PathBuf| {
-            folder.extension().is_some_and(|ending| ending == "partial") && files::is_older(folder, RESUMABLE_FOR)
+            regex!(r"^\.[0-9a-f]{32}\.partial$").is_match(&name_of(folder)) && files::is_older(folder, RESUMABLE_FOR)
         };
         entries(&self.root).filter(is_stale).for_each(|folder| drop(std::fs::remove_dir_all(folder)));
         let folder = self.root.join(format!(".{}.partial", files::digest(name)));
-        std::fs::create_dir_all(&folder).with_context(|| format!("Could not make {}", folder.display()))?;
+        make_private_folder(&folder).with_context(|| format!("Could not make {}", folder.display()))?;
         Ok(folder)
     }
 
@@ -80,7 +113,10 @@ impl Downloads {
         let part = record.part.map(|part| format!("_{:.0}-{:.0}", part.start, part.end)).unwrap_or_default();
         let path =
             files::free_name(&self.root, &format!("{}{part}", stem.trim_start_matches('.')), &format!(".{ending}"));
-        let download = Download { _in_use: Lock::shared(finished)?, path: self.root.join(path), record };
+        let record = Record { bytes: Some(finished.metadata()?.len()), ..record };
+        let mut download = Download { _in_use: Lock::shared(finished)?, path: self.root.join(path), record };
+        // An earlier video of this name may have been deleted by hand.
+        self.remove_companions(&download.path);
         download.save_record()?;
         std::fs::rename(finished, &download.path)?;
         Ok(download)
@@ -103,19 +139,31 @@ impl Downloads {
         videos
     }
 
+    /// Removes the record and captions of a video that is no longer there.
+    pub fn forget_deleted(&self, name: &str) {
+        let video = self.root.join(name);
+        if Record::read(&video).is_none() || !video.exists() {
+            self.remove_companions(&video);
+        }
+    }
+
     fn remove(&self, video: &Path) -> bool {
         let is_removed = Lock::if_free(video).is_some_and(|_unused| std::fs::remove_file(video).is_ok());
-        let prefix = companion(video, "");
-        let is_companion =
-            |path: &PathBuf| path.as_os_str().as_encoded_bytes().starts_with(prefix.as_os_str().as_encoded_bytes());
-        entries(&self.root)
-            .filter(|path| is_removed && is_companion(path))
-            .for_each(|path| drop(std::fs::remove_file(path)));
+        if is_removed {
+            self.remove_companions(video);
+        }
         is_removed
     }
 
+    fn remove_companions(&self, video: &Path) {
+        let prefix = name_of(&companion(video, ""));
+        entries(&self.root)
+            .filter(|file| name_of(file).starts_with(&prefix))
+            .for_each(|file| drop(std::fs::remove_file(file)));
+    }
+
     fn videos(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        entries(&self.root).filter(|path| companion(path, "json").is_file())
+        entries(&self.root).filter(|path| Record::read(path).is_some())
     }
 }
 

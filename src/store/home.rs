@@ -6,9 +6,14 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::config::Config;
-use crate::files::{self, Lock, entries};
+use crate::files::{self, Lock, entries, name_of};
 use crate::system::{keep_private, make_private_folder};
 use crate::task::Task;
+
+const DEFAULT_NAME: &str = ".screenmind";
+const CONFIG_FILE: &str = "config.json";
+/// The home may be a folder with a `tmp` of its own, so only folders with this prefix are swept.
+const SCRATCH: &str = ".screenmind-scratch";
 
 #[derive(Clone)]
 pub struct Home {
@@ -29,19 +34,25 @@ impl Scratch {
 
 impl Home {
     pub fn open() -> Result<Self> {
-        let root = folder_from("SCREENMIND_HOME").or_else(|| Some(std::env::home_dir()?.join(".screenmind")));
+        let root = folder_from("SCREENMIND_HOME").or_else(|| Some(std::env::home_dir()?.join(DEFAULT_NAME)));
         let home =
             Self { root: root.context("There is no home directory. Set SCREENMIND_HOME to a folder for screenmind.")? };
-        home.folder("sessions")?;
-        if Some(&home.root) != std::env::home_dir().as_ref() {
+        if home.is_dedicated() {
             // A read-only home can still be read.
             let _ = keep_private(&home.root);
         }
+        home.folder("sessions")?;
         Ok(home)
     }
 
+    /// Whether the folder is for screenmind alone. Any other keeps its mode, and what is made in it is private.
+    fn is_dedicated(&self) -> bool {
+        let is_unused = || entries(&self.root).all(|entry| entry.ends_with(CONFIG_FILE));
+        Some(&self.root) != std::env::home_dir().as_ref() && (self.root.ends_with(DEFAULT_NAME) || is_unused())
+    }
+
     pub fn config(&self) -> Result<Config> {
-        Config::load(&self.root.join("config.json"))
+        Config::load(&self.root.join(CONFIG_FILE))
     }
 
     /// A broken config does not turn masking off.
@@ -66,12 +77,15 @@ impl Home {
     pub fn scratch(&self) -> Result<Scratch> {
         let parent = self.folder("tmp")?;
         let _sweeping = Lock::exclusive(&parent)?;
-        for abandoned in entries(&parent).filter(|folder| !Lock::is_held(folder)) {
+        for abandoned in
+            entries(&parent).filter(|folder| name_of(folder).starts_with(SCRATCH) && !Lock::is_held(folder))
+        {
             let _ = std::fs::remove_dir_all(abandoned);
         }
         [self.root.clone(), self.root.join("locks")].iter().for_each(|folder| files::sweep_drafts(folder));
-        let folder =
-            TempDir::with_prefix_in("", &parent).with_context(|| format!("Could not write in {}", parent.display()))?;
+        let folder = TempDir::with_prefix_in(SCRATCH, &parent)
+            .with_context(|| format!("Could not write in {}", parent.display()))?;
+        keep_private(folder.path())?;
         Ok(Scratch { _lock: Lock::exclusive(folder.path())?, folder })
     }
 

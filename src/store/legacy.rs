@@ -53,7 +53,7 @@ pub fn parse(report: &str, created: i64) -> Option<Session> {
     }
     let warning = "The Python ScreenMind made this session, and read only the frames that it kept. Watch the recording again to get every line.";
     session.warnings.push(warning.to_owned());
-    Some(session)
+    session.check().ok().map(|()| session)
 }
 
 fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
@@ -70,7 +70,7 @@ fn source(head: &str, duration: f64) -> Source {
 }
 
 fn segment(found: regex::Captures) -> Option<Segment> {
-    Some(Segment { start: found[1].parse().ok()?, end: found[2].parse().ok()?, text: found[3].trim().to_owned() })
+    Some(Segment::new(found[1].parse().ok()?, found[2].parse().ok()?, found[3].trim().to_owned()))
 }
 
 /// A line that is in one frame after another is one span.

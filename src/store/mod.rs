@@ -1,13 +1,14 @@
 //! The home folder and the sessions in it. Nothing here knows of pixels.
 
 pub mod downloads;
-
 pub mod fingerprint;
 mod head;
 pub mod home;
 pub mod index;
 pub mod legacy;
+mod made_here;
 pub mod session;
+pub mod session_folder;
 pub mod sessions;
 pub mod takes;
 pub mod views;

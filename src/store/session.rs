@@ -2,20 +2,31 @@
 
 use std::path::Path;
 
+use anyhow::{bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::findings::Event;
-use crate::clock::TimeRange;
+use crate::clock::{TimeRange, to_millisecond};
+use crate::geometry::Rect;
 use crate::media::probe::{Chapter, Media};
 use crate::media::site::page::Page;
 use crate::screen::evidence::Capture;
+use crate::secrets;
 use crate::speech::Segment;
 use crate::text::span::Span;
 use crate::vision::activity::Restless;
 use crate::vision::keyframes::Tag;
 use crate::vision::motion::Motion;
 
+/// In seconds: a week, and thirty years.
+const LONGEST_RANGE: f64 = 604_800.0;
+const LATEST_TIME: f64 = 1e9;
+
 pub const FORMAT: u32 = 1;
+/// Raise it when the analysis improves enough that a stored session should be made again when it is next watched.
+pub const PIPELINE: u32 = 4;
+/// Of a session that does not say.
+pub const FIRST_RELEASED_PIPELINE: u32 = 3;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Session {
@@ -29,6 +40,9 @@ pub struct Session {
     pub warnings: Vec<String>,
     /// When the picture went black for good.
     pub black_from: Option<f64>,
+    /// For a video that changes its size or shape. Otherwise every picture is of the source's size.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub picture_sizes: Vec<PictureSize>,
     pub restless: Vec<Restless>,
     /// None where the frames were not examined by this program.
     pub motion: Option<Motion>,
@@ -37,6 +51,14 @@ pub struct Session {
     /// In order of appearance.
     pub text: Vec<Span>,
     pub speech: Speech,
+}
+
+/// From `time` on, the picture takes up this part of the source's width and height.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct PictureSize {
+    pub time: f64,
+    #[serde(rename = "box")]
+    pub bounds: Rect,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -59,8 +81,10 @@ pub enum SpeechSource {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct About {
-    /// Stands for the content, range, settings and pipeline version.
+    /// Stands for the content, range and settings.
     pub key: String,
+    #[serde(default = "first_released_pipeline")]
+    pub pipeline: u32,
     /// The source's fingerprint.
     pub content: String,
     /// Unix time.
@@ -68,12 +92,38 @@ pub struct About {
     pub source: Source,
     pub range: TimeRange,
     pub stages: Stages,
+    /// What the stages that ran had to do without. Each also has a warning.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacks: Vec<Lack>,
     /// For a session of the live screen, whose source is a file in its own folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub capture: Option<Capture>,
     /// The Python ScreenMind made it.
     #[serde(skip)]
     pub is_legacy: bool,
+}
+
+fn first_released_pipeline() -> u32 {
+    FIRST_RELEASED_PIPELINE
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lack {
+    OcrModels,
+    /// Tesseract's data for a language.
+    OcrLanguage(String),
+    /// The source changed while it was read.
+    StableSource,
+}
+
+impl Lack {
+    /// The first release kept only the warnings.
+    fn from_old_warning(warning: &str) -> Option<Self> {
+        let language = || Some(warning.strip_prefix("ocr_languages names \"")?.split_once('"')?.0.to_owned());
+        let is_alone = warning.starts_with("Screen text was read by Tesseract alone");
+        is_alone.then_some(Self::OcrModels).or_else(|| language().map(Self::OcrLanguage))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -183,18 +233,71 @@ impl Source {
 }
 
 impl Session {
+    pub fn parse(json: &[u8]) -> anyhow::Result<Self> {
+        let mut session: Self = serde_json::from_slice(json)?;
+        if session.about.pipeline == FIRST_RELEASED_PIPELINE {
+            session.about.lacks = session.warnings.iter().filter_map(|it| Lack::from_old_warning(it)).collect();
+        }
+        session.check().map(|()| session)
+    }
+
+    /// What is drawn or listed grows with these values, so impossible ones are refused.
+    pub fn check(&self) -> anyhow::Result<()> {
+        let About { range, source, .. } = &self.about;
+        ensure!(
+            range.start >= 0.0 && (0.0..=LONGEST_RANGE).contains(&range.length()),
+            "its range is from {} to {} s",
+            range.start,
+            range.end
+        );
+        ensure!(
+            source.width.max(source.height) <= 1 << 16 && source.width * source.height <= 1 << 26,
+            "its picture is beyond 8K"
+        );
+        ensure!(
+            self.text.iter().flat_map(|span| span.pane).all(|edge| edge.unsigned_abs() <= 1 << 20),
+            "a pane lies outside the picture"
+        );
+        let spans = self.text.iter().flat_map(|span| [span.start, span.end, span.read_at]);
+        let mut times = [range.end, source.duration]
+            .into_iter()
+            .chain(spans)
+            .chain(self.frames.iter().map(|frame| frame.time))
+            .chain(self.events.iter().flat_map(|event| [event.start, event.end]));
+        times.find(|time| !(0.0..=LATEST_TIME).contains(time)).map_or(Ok(()), |time| bail!("it has a time of {time} s"))
+    }
+
     /// Everything in it that was seen, said, or written by someone else.
     pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
         let page = self.page.iter_mut().flat_map(|page| {
             let chapters = page.chapters.iter_mut().map(|chapter| &mut chapter.title);
-            chapters.chain([&mut page.title]).chain(&mut page.description)
+            chapters.chain([&mut page.title]).chain(&mut page.description).chain(&mut page.uploader)
         });
         (self.text.iter_mut().map(|span| &mut span.text))
-            .chain(self.speech.segments.iter_mut().map(|segment| &mut segment.text))
+            .chain(self.speech.segments.iter_mut().flat_map(|it| it.speaker.iter_mut().chain([&mut it.text])))
+            .chain(self.warnings.iter_mut().chain(&mut self.speech.warnings))
             .chain(self.chapters.iter_mut().map(|chapter| &mut chapter.title))
             .chain(&mut self.about.source.title)
             .chain(self.about.capture.iter_mut().flat_map(|capture| &mut capture.target.title))
             .chain(page)
+    }
+
+    /// For a session that reaches the end of a file, which may hold more than its stated length.
+    pub fn extend_to_content(&mut self) {
+        let is_heard = matches!(self.speech.source, Some(SpeechSource::Whisper { .. }));
+        let heard = self.speech.segments.iter().filter(|_| is_heard).map(|segment| segment.end);
+        let end = heard.chain(self.frames.last().map(|frame| frame.time + 0.001)).fold(0.0, f64::max);
+        let end = end.min(self.about.range.start + LONGEST_RANGE);
+        if end > self.about.range.end + 0.5 {
+            (self.about.range.end, self.about.source.duration) = (to_millisecond(end), to_millisecond(end));
+        }
+    }
+
+    pub fn mask_secrets(&mut self) {
+        secrets::mask_wrapped_spans(&mut self.text);
+        self.texts().for_each(secrets::mask);
+        let page = self.page.iter_mut().map(|page| &mut page.url);
+        page.chain(&mut self.about.source.url).for_each(secrets::mask_address);
     }
 
     /// One made now, in which no stage has run yet.
@@ -204,11 +307,13 @@ impl Session {
             format: FORMAT,
             about: About {
                 key,
+                pipeline: PIPELINE,
                 content,
                 created: chrono::Utc::now().timestamp(),
                 source,
                 range,
                 stages,
+                lacks: Vec::new(),
                 capture: None,
                 is_legacy: false,
             },
@@ -217,6 +322,7 @@ impl Session {
             density: Density::default(),
             warnings: Vec::new(),
             black_from: None,
+            picture_sizes: Vec::new(),
             restless: Vec::new(),
             motion: None,
             events: Vec::new(),
@@ -240,6 +346,13 @@ impl Session {
     pub fn frame_showing(&self, span: &Span) -> Option<&KeptFrame> {
         let first = self.frames.partition_point(|frame| frame.time < span.start);
         self.frames.get(first).filter(|frame| frame.time < span.end || frame.time == span.start)
+    }
+
+    /// The part of the source's width and height that holds the picture at `time`.
+    pub fn picture_at(&self, time: f64) -> Rect {
+        let whole = Rect::new(0, 0, self.about.source.width.max(1) as i32, self.about.source.height.max(1) as i32);
+        let size = self.picture_sizes.iter().rfind(|size| size.time <= time).or(self.picture_sizes.first());
+        size.map(|size| size.bounds.intersect(whole)).filter(|bounds| bounds.area() > 0).unwrap_or(whole)
     }
 
     /// The last kept frame at or before `time`.

@@ -9,17 +9,15 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::head::read_head;
-use super::home::Home;
-use super::legacy;
-use super::session::{About, FORMAT, KeptFrame, Session};
-use crate::files::{self, Lock, entries, touch};
+use super::home::{Home, Scratch};
+use super::made_here;
+use super::session::{About, KeptFrame, Session};
+use super::session_folder::{self, REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_session, load_legacy};
+use crate::escapes::strip_controls;
+use crate::files::{self, Lock, entries, name_of, touch};
 use crate::secrets;
-use crate::speech::captions::to_srt;
-use crate::system::exchange;
+use crate::system::keep_private;
 
-pub const SESSION_FILE: &str = "session.json";
-pub const REPORT_FILE: &str = "report.md";
-const TRANSCRIPT_FILE: &str = "transcript.srt";
 const LONGEST_STEM: usize = 48;
 
 pub struct Stored {
@@ -33,11 +31,15 @@ pub struct Stored {
 impl Stored {
     pub fn new(folder: PathBuf, session: Session) -> Self {
         let session = Session { about: session.about.placed_in(&folder), ..session };
-        Self { id: id_of(&folder), session, folder, _in_use: None }
+        Self { id: name_of(&folder), session, folder, _in_use: None }
     }
 
     pub fn path_of(&self, frame: &KeptFrame) -> PathBuf {
         self.folder.join(frame.file())
+    }
+
+    pub fn has_its_frames(&self) -> bool {
+        self.session.frames.iter().all(|frame| self.path_of(frame).exists())
     }
 
     fn held(self) -> Self {
@@ -68,7 +70,11 @@ impl<'a> Sessions<'a> {
     /// The sessions that this version can read, newest first.
     pub fn list(&self) -> Result<Vec<Listed>> {
         let _reading = Lock::shared(&self.root)?;
-        Ok(self.scan())
+        let mut all = self.scan();
+        if self.home.masks_secrets() {
+            all.iter_mut().flat_map(|listed| &mut listed.about.source.url).for_each(secrets::mask_address);
+        }
+        Ok(all)
     }
 
     /// `name` is an id, a session's folder, or `latest` for the one last watched.
@@ -91,7 +97,20 @@ impl<'a> Sessions<'a> {
     /// The id of the session that `open` would give.
     pub fn identify(&self, name: &str) -> Result<String> {
         let _reading = Lock::shared(&self.root)?;
-        Ok(id_of(&self.locate(name.trim())?))
+        Ok(name_of(&self.locate(name.trim())?))
+    }
+
+    /// Like `identify`, but a file in a session's folder does not stand for the session.
+    pub fn identify_exactly(&self, name: &str) -> Result<String> {
+        let (id, given) = (self.identify(name)?, files::expanded(name.trim()));
+        let is_folder = |path: PathBuf| path.canonicalize().ok() == self.folder(&id).canonicalize().ok();
+        ensure!(
+            name.trim() == "latest" || is_folder(self.root.join(&given)) || is_folder(given),
+            "{name:?} is inside session {id}, and is not a session. To remove the whole session, give its id."
+        );
+        let folder = self.folder(&id);
+        ensure!(is_session(&folder) && !has_link(&folder), "{} is no session, so it is left alone.", folder.display());
+        Ok(id)
     }
 
     pub fn folder(&self, id: &str) -> PathBuf {
@@ -103,79 +122,90 @@ impl<'a> Sessions<'a> {
         let _reading = Lock::shared(&self.root)?;
         let stamp = |folder: PathBuf| {
             let stamp = [SESSION_FILE, REPORT_FILE].iter().find_map(|file| files::stamp(&folder.join(file)))?;
-            Some((id_of(&folder), stamp))
+            Some((name_of(&folder), stamp))
         };
         Ok(self.folders().filter_map(stamp).collect())
     }
 
     /// The session made with `key`, which becomes the latest.
-    pub fn reuse(&self, key: &str) -> Result<Option<Stored>> {
+    pub fn with_key(&self, key: &str) -> Result<Option<Stored>> {
         let _reading = Lock::shared(&self.root)?;
         let Some(listed) = self.scan().into_iter().find(|listed| listed.about.key == key) else { return Ok(None) };
         let _ = touch(&listed.folder.join(SESSION_FILE)).and(touch(&listed.folder));
-        let is_whole = |stored: &Stored| stored.session.frames.iter().all(|frame| stored.path_of(frame).exists());
-        Ok(self.load(&listed.folder).ok().filter(is_whole).map(Stored::held))
+        Ok(self.load(&listed.folder).ok().map(Stored::held))
     }
 
     /// Moves `staged`, which holds the frames, into place. It replaces the session with the same key, under its id.
     pub fn publish(&self, staged: &Path, session: Session, stem: &str, report: Reporter) -> Result<Stored> {
-        let replaced = self.home.scratch()?;
         let _writing = Lock::exclusive(&self.root)?;
         let earlier =
             self.scan().into_iter().find(|listed| listed.about.key == session.about.key).map(|listed| listed.id);
-        let id = earlier.unwrap_or_else(|| self.free_id(session.about.created, stem));
-        let stored = self.masked(Stored::new(self.root.join(id), session));
-        write(&stored, staged, report)?;
-        // Killed between the two moves below, we would lose the earlier session.
-        if exchange(staged, &stored.folder).is_ok() {
-            return Ok(stored.held());
-        }
-        let aside = replaced.path().join("replaced");
-        if stored.folder.exists() {
-            std::fs::rename(&stored.folder, &aside)?;
-        }
-        let moved =
-            std::fs::rename(staged, &stored.folder).inspect_err(|_| drop(std::fs::rename(&aside, &stored.folder)));
+        let id = earlier.clone().unwrap_or_else(|| self.free_id(session.about.created, stem));
+        let stored = self.masked(Stored::new(self.root.join(&id), session));
+        session_folder::write(staged, &stored.session, &report(&stored))?;
+        let others = made_here::ids(self.home).into_iter().filter(|other| *other != id && self.folder(other).exists());
+        made_here::save(self.home, others.chain([id.clone()]))?;
+        keep_private(staged)?;
+        let moved = match earlier {
+            Some(_) => session_folder::replace(&stored.folder, staged),
+            None => std::fs::rename(staged, &stored.folder).map_err(Into::into),
+        };
         moved.with_context(|| format!("Could not store the session in {}", stored.folder.display()))?;
         Ok(stored.held())
     }
 
     pub fn rewrite(&self, stored: Stored, report: Reporter) -> Result<Stored> {
         let (_writing, stored) = (Lock::exclusive(&self.root)?, self.masked(stored));
-        write(&stored, &stored.folder, report).map(|()| stored)
+        session_folder::write(&stored.folder, &stored.session, &report(&stored)).map(|()| stored)
     }
 
-    /// Removes those that `choose` takes out of the list of all, unless they are being read. Returns those
-    /// removed and those kept.
+    /// Removes those that `choose` takes out of the list of the sessions made here, unless they are being read.
+    /// Returns those removed and all that are kept.
     pub fn remove(&self, choose: impl FnOnce(&mut Vec<Listed>) -> Vec<Listed>) -> Result<(Vec<Listed>, Vec<Listed>)> {
         let bin = self.home.scratch()?;
         let _writing = Lock::exclusive(&self.root)?;
-        let mut kept = self.scan();
-        let is_removed = |listed: &Listed| {
-            Lock::if_free(&listed.folder).is_some()
-                && std::fs::rename(&listed.folder, bin.path().join(&listed.id)).is_ok()
-        };
-        let (removed, stuck): (Vec<_>, Vec<_>) = choose(&mut kept).into_iter().partition(is_removed);
-        kept.extend(stuck);
-        Ok((removed, kept))
+        let own = made_here::ids(self.home);
+        let (mut own, brought_in): (Vec<_>, Vec<_>) = self.scan().into_iter().partition(|it| own.contains(&it.id));
+        let is_removed =
+            |listed: &Listed| Lock::if_free(&listed.folder).is_some() && self.remove_folder(&listed.id, &bin).is_ok();
+        let (removed, stuck): (Vec<_>, Vec<_>) = choose(&mut own).into_iter().partition(is_removed);
+        Ok((removed, own.into_iter().chain(stuck).chain(brought_in).collect()))
     }
 
-    /// Removes a session whether or not it can be read.
-    pub fn discard(&self, id: &str) -> Result<()> {
+    /// Removes a session whether or not it can be read. Returns the user's files in its folder, which stay.
+    pub fn discard(&self, id: &str) -> Result<Vec<PathBuf>> {
         let bin = self.home.scratch()?;
         let _writing = Lock::exclusive(&self.root)?;
-        std::fs::rename(self.folder(id), bin.path().join(id)).with_context(|| format!("Could not remove session {id}"))
+        self.remove_folder(id, &bin).with_context(|| format!("Could not remove session {id}"))
+    }
+
+    /// The path of a copy of the last recording's sheet.
+    pub fn latest_sheet(&self) -> PathBuf {
+        self.home.root.join("latest-contactsheet.png")
+    }
+
+    fn remove_folder(&self, id: &str, bin: &Scratch) -> Result<Vec<PathBuf>> {
+        let folder = self.folder(id);
+        let is_latest = |sheet: Vec<u8>| std::fs::read(self.latest_sheet()).is_ok_and(|latest| latest == sheet);
+        if std::fs::read(folder.join(SHEET_FILE)).is_ok_and(is_latest) {
+            std::fs::remove_file(self.latest_sheet())?;
+        }
+        let left = session_folder::remove(&folder, bin.path())?;
+        // An id that is left there is dropped when the next session is published.
+        let _ = made_here::save(self.home, made_here::ids(self.home).into_iter().filter(|other| other != id));
+        Ok(left)
     }
 
     fn load(&self, folder: &Path) -> Result<Stored> {
         ensure!(!has_link(folder), "{} holds a link where a session has a file, so it is not read.", folder.display());
-        load(folder).map(|stored| self.masked(stored))
+        session_folder::load(folder).map(|session| self.masked(Stored::new(folder.to_owned(), session)))
     }
 
     /// Done on the way out too, for sessions that were made elsewhere or with masking off.
     fn masked(&self, mut stored: Stored) -> Stored {
+        stored.session.texts().for_each(strip_controls);
         if self.home.masks_secrets() {
-            stored.session.texts().for_each(secrets::mask);
+            stored.session.mask_secrets();
         }
         stored
     }
@@ -194,7 +224,7 @@ impl<'a> Sessions<'a> {
                     (SystemTime::UNIX_EPOCH + Duration::from_secs(about.created as u64), about)
                 }
             };
-            Some((watched, Listed { id: id_of(&folder), used: modified(&folder)?.max(watched), folder, about }))
+            Some((watched, Listed { id: name_of(&folder), used: modified(&folder)?.max(watched), folder, about }))
         };
         let mut all: Vec<_> = self.folders().filter_map(list).collect();
         all.sort_by(|a, b| (b.0, &b.1.id).cmp(&(a.0, &a.1.id)));
@@ -208,9 +238,10 @@ impl<'a> Sessions<'a> {
         }
         let given = files::expanded(name);
         let root = self.root.canonicalize()?;
+        let is_readable = |folder: &PathBuf| folder.join(SESSION_FILE).exists() || is_session(folder);
         let id = |path: PathBuf| Some(path.canonicalize().ok()?.strip_prefix(&root).ok()?.iter().next()?.to_owned());
-        match id(self.root.join(&given)).or_else(|| id(given)) {
-            Some(id) => Ok(self.root.join(id)),
+        match id(self.root.join(&given)).or_else(|| id(given)).map(|id| self.root.join(id)).filter(is_readable) {
+            Some(folder) => Ok(folder),
             None => bail!(
                 "There is no session {name:?} in {}. Use `list` to see the stored ones, or `latest`.",
                 self.root.display()
@@ -225,44 +256,4 @@ impl<'a> Sessions<'a> {
         let base = format!("{created}_{}", if stem.is_empty() { "recording" } else { &stem });
         files::free_name(&self.root, &base, "")
     }
-}
-
-fn write(stored: &Stored, folder: &Path, report: Reporter) -> Result<()> {
-    let portable = Session { about: stored.session.about.clone().placed_in(Path::new("")), ..stored.session.clone() };
-    files::replace(&folder.join(SESSION_FILE), &serde_json::to_vec(&portable)?)?;
-    let said = &stored.session.speech.segments;
-    if !said.is_empty() {
-        files::replace(&folder.join(TRANSCRIPT_FILE), to_srt(said).as_bytes())?;
-    }
-    files::replace(&folder.join(REPORT_FILE), report(stored).as_bytes())
-}
-
-/// A link could lead out of the home.
-fn has_link(folder: &Path) -> bool {
-    folder.is_symlink() || [SESSION_FILE, REPORT_FILE].iter().any(|file| folder.join(file).is_symlink())
-}
-
-fn id_of(folder: &Path) -> String {
-    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn load_legacy(folder: &Path) -> Option<Session> {
-    let report = folder.join(REPORT_FILE);
-    let written =
-        || Some(report.metadata().ok()?.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs());
-    let named = id_of(folder).split('_').next().and_then(|time| time.parse::<u32>().ok());
-    legacy::parse(&files::read_text(&report).ok()?, named.map(u64::from).or_else(written)? as i64)
-}
-
-fn load(folder: &Path) -> Result<Stored> {
-    let path = folder.join(SESSION_FILE);
-    if let Some(session) = (!path.exists()).then(|| load_legacy(folder)).flatten() {
-        return Ok(Stored::new(folder.to_owned(), session));
-    }
-    let bytes = std::fs::read(&path).with_context(|| format!("Could not read {}", path.display()))?;
-    let format = read_head(&bytes[..]).format.unwrap_or(FORMAT);
-    ensure!(format <= FORMAT, "{} is in format {format}, from a newer screenmind. Upgrade to read it.", path.display());
-    let session = serde_json::from_slice(&bytes)
-        .with_context(|| format!("{} is damaged. Watch the recording again", path.display()))?;
-    Ok(Stored::new(folder.to_owned(), session))
 }

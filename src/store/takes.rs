@@ -5,18 +5,22 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use regex::regex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::home::Home;
 use crate::clock::to_millisecond;
-use crate::files::{self, Lock, entries};
+use crate::files::{self, Lock, entries, name_of};
 use crate::screen::Backend;
 use crate::screen::target::Aim;
+use crate::system::make_private_folder;
 
 const FOLDER: &str = "takes";
 const SLATE_FILE: &str = "slate.json";
 const RESULT_FILE: &str = "result.json";
+const VIDEO_FILE: &str = "video.mkv";
+const MARK: &str = "mark-";
 const STOP_FILE: &str = "stop";
 /// Whoever stopped it will collect the result.
 const AWAITED_FILE: &str = "awaited";
@@ -62,6 +66,10 @@ pub fn unix_time() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
+fn mark_time(file: &str) -> Option<f64> {
+    file.strip_prefix(MARK)?.parse().ok()
+}
+
 impl Slate {
     pub fn elapsed(&self) -> f64 {
         to_millisecond((unix_time() - self.started).clamp(0.0, self.limit))
@@ -79,7 +87,7 @@ impl Take {
         );
         let ending = if mode == Mode::Record { "" } else { OPEN_ENDED };
         let folder = root.join(files::free_name(&root, &format!("{:.0}", 1000.0 * unix_time()), ending));
-        std::fs::create_dir(&folder).with_context(|| format!("Could not write in {}", root.display()))?;
+        make_private_folder(&folder).with_context(|| format!("Could not write in {}", root.display()))?;
         let lock = Lock::exclusive(&folder)?;
         Ok((Self { folder }, lock))
     }
@@ -92,13 +100,15 @@ impl Take {
     }
 
     fn in_folder(home: &Home) -> Vec<Self> {
-        let mut all: Vec<Self> = entries(&home.root.join(FOLDER)).map(|folder| Self { folder }).collect();
+        let is_take = |folder: &PathBuf| regex!(r"^\d{13}(_\d+)?(-open)?$").is_match(&name_of(folder));
+        let folders = entries(&home.root.join(FOLDER)).filter(|folder| is_take(folder) && !folder.is_symlink());
+        let mut all: Vec<Self> = folders.map(|folder| Self { folder }).collect();
         all.sort_by(|a, b| b.folder.cmp(&a.folder));
         all
     }
 
     pub fn name(&self) -> String {
-        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        name_of(&self.folder)
     }
 
     pub fn is_open_ended(&self) -> bool {
@@ -110,7 +120,7 @@ impl Take {
     }
 
     pub fn video(&self) -> PathBuf {
-        self.folder.join("video.mkv")
+        self.folder.join(VIDEO_FILE)
     }
 
     pub fn pieces(&self) -> PathBuf {
@@ -142,7 +152,8 @@ impl Take {
     /// Also removes the video, which is in a session by now.
     pub fn set_result(&self, result: &impl Serialize) -> Result<()> {
         files::replace(&self.folder.join(RESULT_FILE), &serde_json::to_vec(result)?)?;
-        let _ = (std::fs::remove_file(self.video()), std::fs::remove_dir_all(self.pieces()));
+        let _ = std::fs::remove_file(self.video());
+        self.remove_pieces();
         Ok(())
     }
 
@@ -166,19 +177,24 @@ impl Take {
         ensure!(!self.is_stopped(), "The replay has finished.");
         ensure!(self.marks().len() < MOST_MARKS, "A replay takes up to {MOST_MARKS} marks. Finish this one.");
         let time = slate.elapsed();
-        files::create(&self.folder.join(format!("mark-{time}")), b"").map(|()| time)
+        files::create(&self.folder.join(format!("{MARK}{time}")), b"").map(|()| time)
     }
 
     /// In order.
     pub fn marks(&self) -> Vec<f64> {
-        let time = |file: PathBuf| file.file_name()?.to_str()?.strip_prefix("mark-")?.parse().ok();
-        let mut marks: Vec<f64> = entries(&self.folder).filter_map(time).collect();
+        let mut marks: Vec<f64> = entries(&self.folder).filter_map(|file| mark_time(&name_of(&file))).collect();
         marks.sort_by(f64::total_cmp);
         marks
     }
 
     pub fn remove(&self) {
-        let _ = std::fs::remove_dir_all(&self.folder);
+        self.remove_pieces();
+        let own = [SLATE_FILE, RESULT_FILE, VIDEO_FILE, STOP_FILE, AWAITED_FILE];
+        files::remove_own(&self.folder, |name| own.contains(&name) || mark_time(name).is_some());
+    }
+
+    fn remove_pieces(&self) {
+        files::remove_own(&self.pieces(), |name| regex!(r"^(\d+\.ts|joined\.ts|pieces\.csv)$").is_match(name));
     }
 
     fn read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {

@@ -1,31 +1,49 @@
 //! The `views` folder: frames, sheets and pages made on request. They can be made again, so they stay out of
 //! the session's own folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use regex::regex;
 
 use super::home::Home;
+use super::session_folder::is_session_id;
 use super::sessions::Sessions;
-use crate::files::{self, entries};
+use crate::files::{self, entries, name_of};
 
 const FOLDER: &str = "views";
 /// Of one session. The oldest go first.
 const MOST_FILES: usize = 100;
 
+/// The viewer, its video, a sheet, or a frame or other picture with its crop.
+fn is_view(name: &str) -> bool {
+    regex!(
+        r"^(index\.html|video\.(mp4|mkv|webm)|sheet-[0-9a-f]{8}\.png|(frame-\d+|[0-9a-f]{32})(-\d+x\d+-\d+-\d+)?\.png)$"
+    )
+    .is_match(name)
+}
+
 pub fn save(home: &Home, session: &str, name: &str, content: &[u8]) -> Result<PathBuf> {
+    debug_assert!(is_view(name), "{name} would never be removed");
     let folder = home.folder(&format!("{FOLDER}/{session}"))?;
-    let mut earlier: Vec<PathBuf> = entries(&folder).collect();
+    let mut earlier: Vec<PathBuf> = entries(&folder).filter(|file| is_view(&name_of(file))).collect();
     earlier.sort_by_cached_key(|file| std::cmp::Reverse(file.metadata().and_then(|about| about.modified()).ok()));
     earlier.iter().skip(MOST_FILES - 1).for_each(|file| drop(std::fs::remove_file(file)));
     files::replace(&folder.join(name), content)?;
     Ok(folder.join(name))
 }
 
-/// Removes those whose session has gone.
-pub fn sweep(home: &Home) {
+/// For a file that was made in a scratch folder.
+pub fn move_in(home: &Home, session: &str, file: &Path) -> Result<PathBuf> {
+    let path = home.folder(&format!("{FOLDER}/{session}"))?.join(name_of(file));
+    Ok(std::fs::rename(file, &path).map(|()| path)?)
+}
+
+/// Removes those of the sessions just `removed`, and of any that the user has deleted.
+pub fn sweep(home: &Home, removed: &[&str]) {
     let sessions = Sessions::of(home);
-    let is_orphan =
-        |folder: &PathBuf| !sessions.folder(&folder.file_name().unwrap_or_default().to_string_lossy()).exists();
-    entries(&home.root.join(FOLDER)).filter(is_orphan).for_each(|folder| drop(std::fs::remove_dir_all(folder)));
+    let is_orphan = |id: &str| removed.contains(&id) || (is_session_id(id) && !sessions.folder(id).exists());
+    for folder in entries(&home.root.join(FOLDER)).filter(|folder| is_orphan(&name_of(folder))) {
+        files::remove_own(&folder, is_view);
+    }
 }

@@ -1,16 +1,14 @@
 //! Linux and macOS.
 
-use std::fs::{DirBuilder, File, Permissions};
+use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
-
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 /// Frames cross a socket this large at half the cost of a pipe.
 const SOCKET_BYTES: usize = 4 << 20;
@@ -74,9 +72,9 @@ pub fn lockable(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-/// Swaps two folders in one step. Not every file system can.
-pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
-    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+/// When the file last changed in any way. Unlike the modification time, `cp -p` cannot set it back.
+pub fn change_time(metadata: &Metadata) -> (i64, i64) {
+    (metadata.ctime(), metadata.ctime_nsec())
 }
 
 /// Lowers the priority of this thread, and of the threads and children that it starts. Only Linux has one for each thread.

@@ -1,6 +1,6 @@
 //! Windows. `unix.rs` says what each item is for.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
@@ -82,8 +82,9 @@ pub fn lockable(path: &Path) -> io::Result<File> {
     File::options().read(true).append(true).create(true).open(folder.join(name.as_str()))
 }
 
-pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
-    Err(ErrorKind::Unsupported.into())
+/// The standard library does not give Windows' change time.
+pub fn change_time(_: &Metadata) -> (i64, i64) {
+    (0, 0)
 }
 
 pub fn give_way() {}

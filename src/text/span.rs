@@ -11,7 +11,7 @@ pub const DOUBTFUL: u8 = 79;
 pub const SAME_EDGE: i32 = 12;
 
 /// One line, for one stay on screen.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Span {
     pub text: String,
     pub start: f64,

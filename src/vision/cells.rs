@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::BRIEF;
 use super::motion::{Motion, NOTICEABLE, Stir, Transition};
 use crate::clock::ROUNDING;
 use crate::geometry::Rect;
 
 /// Changes weaker than this share of the strongest are not where the action is.
 const MINOR_SHARE: f32 = 0.04;
+const LONGEST_GAP: f64 = 2.5;
 const MARGIN: i32 = 40;
 const SMALLEST_ZOOM: (i32, i32) = (320, 180);
 /// A zoom to more of the picture than this gains nothing.
@@ -31,6 +33,8 @@ pub struct Action<'a> {
     flashes: Vec<Flash>,
     transitions: Vec<Transition>,
     movements: Vec<Stir>,
+    /// The times at which anything changed, or began or ceased to.
+    changes: Vec<f64>,
 }
 
 impl<'a> Action<'a> {
@@ -44,7 +48,13 @@ impl<'a> Action<'a> {
             transitions.iter().position(|it| (it.time - flash.start).abs() <= ROUNDING).unwrap_or(usize::MAX)
         });
         let is_movement = |stir: &&Stir| stir.end > stir.start && stir.end > first && stir.start < last;
-        Self { times, flashes, transitions, movements: motion.stirs.iter().filter(is_movement).copied().collect() }
+        let stirred = motion.stirs.iter().flat_map(|stir| [stir.start, stir.end]);
+        let changes = (transitions.iter().map(|transition| transition.time))
+            .chain(flashes.iter().map(|flash| flash.time))
+            .chain(stirred.filter(|&time| time > first + ROUNDING && time <= last))
+            .collect();
+        let movements = motion.stirs.iter().filter(is_movement).copied().collect();
+        Self { times, flashes, transitions, movements, changes }
     }
 
     pub fn is_still(&self) -> bool {
@@ -57,7 +67,7 @@ impl<'a> Action<'a> {
             return self.times.to_vec();
         }
         let (mut chosen, last) = (BTreeSet::new(), self.times.len() - 1);
-        let mut take = |frames: &[usize]| {
+        let take = |chosen: &mut BTreeSet<usize>, frames: &[usize]| {
             for &frame in frames {
                 if chosen.len() < budget {
                     chosen.insert(frame.min(last));
@@ -68,17 +78,34 @@ impl<'a> Action<'a> {
             let changed = self.frame_at(transition.time);
             [changed, changed.saturating_sub(1), changed + 1]
         };
-        // Flashes come first, but a screen full of them must leave room for the rest.
-        let flashes = &self.flashes[..self.flashes.len().min(budget.div_ceil(2))];
-        flashes.iter().for_each(|flash| take(&[self.frame_at(flash.time)]));
-        for flash in flashes.iter().take(budget.div_ceil(6)) {
-            take(&[self.frame_at(flash.start).saturating_sub(1), self.frame_at(flash.end)]);
-        }
         let (strong, weak) =
             self.transitions.split_at(self.transitions.partition_point(|it| it.strength >= NOTICEABLE));
-        strong.iter().for_each(|transition| take(&around(transition)));
-        weak.iter().take(usize::from(strong.is_empty())).for_each(|transition| take(&around(transition)));
-        take(&[0, last]);
+        let strong = if strong.is_empty() { &weak[..weak.len().min(1)] } else { strong };
+        // The ends come first, but for a sheet so small that one event and its context fill it.
+        let is_one_event = self.changes.iter().all(|&time| (time - self.changes[0]).abs() <= BRIEF);
+        let ends = match budget {
+            ..=1 => 0,
+            2..=4 => usize::from(!is_one_event),
+            _ => 2,
+        };
+        take(&mut chosen, &[last, 0][..ends]);
+        // A screen full of flashes must leave room for the rest.
+        let flashes = &self.flashes[..self.flashes.len().min(budget.div_ceil(2))];
+        let shown = Vec::from_iter(flashes.iter().map(|flash| self.frame_at(flash.time)));
+        let beside = |flash: &Flash| [self.frame_at(flash.start).saturating_sub(1), self.frame_at(flash.end)];
+        take(&mut chosen, &shown[..shown.len().min(budget.div_ceil(3))]);
+        flashes.iter().take(1).for_each(|flash| take(&mut chosen, &beside(flash)));
+        strong.iter().take(1).for_each(|transition| take(&mut chosen, &around(transition)[..1]));
+        if !is_one_event {
+            self.fill_gaps(&mut chosen, budget);
+        }
+        take(&mut chosen, &shown);
+        let with_context = budget.div_ceil(6);
+        flashes.iter().take(with_context).for_each(|flash| take(&mut chosen, &beside(flash)));
+        strong.iter().take(with_context).for_each(|transition| take(&mut chosen, &around(transition)));
+        strong.iter().for_each(|transition| take(&mut chosen, &around(transition)[..1]));
+        strong.iter().for_each(|transition| take(&mut chosen, &around(transition)));
+        take(&mut chosen, &[0, last]);
         self.spread_over_movements(&mut chosen, budget);
         for transition in weak {
             chosen.extend((chosen.len() < budget).then(|| self.frame_at(transition.time)));
@@ -107,6 +134,27 @@ impl<'a> Action<'a> {
 
     fn frame_at(&self, time: f64) -> usize {
         self.times.partition_point(|&shown| shown <= time + ROUNDING).saturating_sub(1)
+    }
+
+    /// Halves the longest stretch that has changes but no cell, until none is over `LONGEST_GAP` times an even spacing.
+    fn fill_gaps(&self, chosen: &mut BTreeSet<usize>, budget: usize) {
+        let (first, last) = (self.times[0], self.times[self.times.len() - 1]);
+        while chosen.len() < budget {
+            let cells =
+                Vec::from_iter([first].into_iter().chain(chosen.iter().map(|&at| self.times[at])).chain([last]));
+            let split = |gap: &[f64]| {
+                let middle = (gap[0] + gap[1]) / 2.0;
+                let moving = self.movements.iter().any(|stir| (stir.start..stir.end).contains(&middle));
+                let inside =
+                    |time: &f64| *time > gap[0] + BRIEF.min((gap[1] - gap[0]) / 8.0) && *time < gap[1] - ROUNDING;
+                let changes = self.changes.iter().copied().chain(moving.then_some(middle)).filter(inside);
+                let nearest = changes.min_by(|a, b| (a - middle).abs().total_cmp(&(b - middle).abs()))?;
+                Some((gap[1] - gap[0], self.frame_at(nearest))).filter(|(_, frame)| !chosen.contains(frame))
+            };
+            let long = cells.windows(2).filter(|gap| gap[1] - gap[0] > LONGEST_GAP * (last - first) / budget as f64);
+            let Some((_, frame)) = long.filter_map(split).max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+            chosen.insert(frame);
+        }
     }
 
     /// Adds, again and again, the moving frame that is farthest from any chosen one.
@@ -150,7 +198,18 @@ mod tests {
 
     #[test]
     fn a_faint_flash_outranks_great_cuts() {
-        assert_eq!(cells(&[(10.0, 9e6), (20.0, 8e6)], &[70.0], &[], 6), [9.0, 10.0, 11.0, 69.0, 70.0, 71.0]);
+        assert_eq!(cells(&[(10.0, 9e6), (20.0, 8e6)], &[70.0], &[], 2), [70.0, 99.0]);
+        assert_eq!(cells(&[(10.0, 9e6), (20.0, 8e6)], &[70.0], &[], 7), [0.0, 10.0, 20.0, 69.0, 70.0, 71.0, 99.0]);
+    }
+
+    #[test]
+    fn equal_changes_are_covered_to_the_end() {
+        let lines = Vec::from_iter((1..20).map(|line| (5.0 * f64::from(line), 900.0)));
+        for budget in 2..20 {
+            let cells = cells(&lines, &[], &[], budget);
+            let longest = cells.windows(2).map(|pair| pair[1] - pair[0]).fold(cells[0], f64::max);
+            assert!(cells.last() == Some(&99.0) && longest <= 250.0 / budget as f64, "{cells:?}");
+        }
     }
 
     #[test]

@@ -103,5 +103,5 @@ impl<'a> Pixels<'a> {
 /// Of planes that `Pixels::write_planes` filled.
 pub fn frame(layout: Layout, data: Vec<u8>, time: f64, index: u64) -> Frame {
     let colour = ColourSpace { matrix: Matrix::Bt709, ..ColourSpace::default() };
-    Frame { time, index, layout, colour, data, pool: None, enlarged: Default::default() }
+    Frame { time, index, layout, picture: layout, colour, data, pool: None, enlarged: Default::default() }
 }

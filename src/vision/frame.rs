@@ -92,6 +92,8 @@ pub struct Frame {
     /// The frame's number in the source, from 1.
     pub index: u64,
     pub layout: Layout,
+    /// The part in the top left corner that holds the picture. The rest is padding, in a video that changes shape.
+    pub picture: Layout,
     pub colour: ColourSpace,
     pub data: Vec<u8>,
     /// Takes `data` back for reuse: fresh pages for every frame would cost more than comparing it.
@@ -109,6 +111,20 @@ impl Frame {
             pixels: self.enlarged[chroma].get_or_init(|| enlarge().unwrap_or_else(|_| vec![128; luma.pixels.len()])),
             ..luma
         }
+    }
+
+    /// None if it has no padding.
+    pub fn without_padding(&self) -> Option<Self> {
+        let layout = Some(self.picture).filter(|&picture| picture != self.layout)?;
+        let areas = [layout.bounds(), layout.bounds().halved(), layout.bounds().halved()];
+        let rows = self.planes().into_iter().zip(areas).flat_map(|(plane, area)| plane.rows(area));
+        Some(Self {
+            layout,
+            data: rows.flatten().copied().collect(),
+            pool: None,
+            enlarged: Default::default(),
+            ..*self
+        })
     }
 
     pub fn planes(&self) -> [Plane<'_>; 3] {
@@ -151,6 +167,15 @@ impl Frame {
             }
         }
         let index = (time * 1000.0) as u64 + 1;
-        Self { time, index, layout, colour: ColourSpace::default(), data, pool: None, enlarged: Default::default() }
+        Self {
+            time,
+            index,
+            layout,
+            picture: layout,
+            colour: ColourSpace::default(),
+            data,
+            pool: None,
+            enlarged: Default::default(),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Frames in, events out. Nothing here knows of files or processes.
 
 pub mod activity;
+pub mod alpha;
 pub mod cells;
 pub mod change;
 pub mod colour;

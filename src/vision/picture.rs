@@ -52,6 +52,13 @@ pub fn resized(image: RgbImage, (width, height): (u32, u32)) -> Result<RgbImage>
     Ok(scaled)
 }
 
+/// Scales `image` to `place`, in the top left corner of a black picture of `size`.
+pub fn padded(image: RgbImage, place: Rect, size: Rect) -> Result<RgbImage> {
+    let mut padded = RgbImage::new(size.width() as u32, size.height() as u32);
+    image::imageops::replace(&mut padded, &resized(image, (place.width() as u32, place.height() as u32))?, 0, 0);
+    Ok(padded)
+}
+
 pub fn paint(image: &mut RgbImage, rect: Rect, colour: impl Fn([u8; 3]) -> [u8; 3]) {
     let rect = rect.intersect(bounds(image));
     for y in rect.top..rect.bottom {
@@ -110,7 +117,7 @@ pub fn fit(png: Vec<u8>, most_bytes: usize) -> Result<Fitted> {
 
 pub fn jpeg(frame: &Frame, max_width: u32, quality: u8) -> Result<Vec<u8>> {
     // JPEG keeps colour at half size.
-    encode_jpeg(&scaled_rgb(frame, max_width, 2)?, quality)
+    encode_jpeg(&scaled_rgb(frame.without_padding().as_ref().unwrap_or(frame), max_width, 2)?, quality)
 }
 
 pub fn encode_jpeg(image: &RgbImage, quality: u8) -> Result<Vec<u8>> {

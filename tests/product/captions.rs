@@ -85,3 +85,42 @@ fn embedded_captions_and_chapters_are_used_and_the_language_chooses() {
     );
     assert_has(&user.fails(&["watch", "both.mkv", "--language", "elvish"]), &["not a language"]);
 }
+
+#[test]
+fn speakers_are_named_wherever_speech_is_given() {
+    let user = User::new();
+    let clip = talk(&user);
+    let captions = "WEBVTT\n\n00:00.500 --> 00:01.500\n<v Speaker One>I will ship it.</v>\n\n00:02.040 --> 00:03.000\n<v Speaker Two>I object.</v>\n";
+    std::fs::write(user.path("talk.vtt"), captions).unwrap();
+    let inputs = format!("-i {} -i {} -c copy", clip.display(), user.path("talk.vtt").display());
+    for clip in [clip, ffmpeg(&inputs, &user.path("embedded.mkv"))] {
+        let session = user.json(&["watch", clip.to_str().unwrap()]);
+        let second = &session["transcript"][1];
+        assert_eq!((&second["speaker"], &second["text"]), (&"Speaker Two".into(), &"I object.".into()));
+        let srt = std::path::Path::new(session["report_path"].as_str().unwrap()).with_file_name("transcript.srt");
+        for text in
+            [user.run(&["read", "latest"]), std::fs::read_to_string(srt).unwrap(), user.run(&["search", "speaker two"])]
+        {
+            assert_has(&text, &["Speaker Two: I object."]);
+        }
+    }
+}
+
+#[test]
+fn sidecars_are_found_under_the_names_that_programs_give_them() {
+    let ass = "[Events]\nDialogue: 0,0:00:00.50,0:00:01.00,Default,,0,0,0,,Here is the café\n";
+    for (video, sidecar, text) in [
+        ("GMT20260105-101500_Recording_640x360.mp4", "GMT20260105-101500_Recording.transcript.vtt", SRT),
+        ("talk.mp4", "talk.en.sdh.srt", SRT),
+        ("talk.mp4", "talk.ass", ass),
+        ("talk.mp4", "Subs/talk/2_English.srt", SRT),
+    ] {
+        let user = User::new();
+        user.configure(r#"{"ocr_enabled": false}"#);
+        std::fs::create_dir_all(user.path("Subs/talk")).and(std::fs::write(user.path(sidecar), text)).unwrap();
+        assert_eq!(
+            user.watch(&user.note(video, "Hello"), &[]).said(),
+            "Here is the café".to_owned() + if text == SRT { " And now it fails" } else { "" }
+        );
+    }
+}

@@ -100,7 +100,8 @@ fn children_that_would_wait_for_ever_die_with_their_owner() {
     server.set_fault("slow.mp4", Some(Fault::StallAfter(100_000)));
     user.note("a.mp4", "Hello");
     let gate = Gate::before_ffmpeg(&mut user);
-    let is_downloading = || user.processes().iter().any(|line| line.contains("yt-dlp") && line.contains(".partial"));
+    let is_downloading =
+        || user.processes().iter().any(|line| line.contains("yt-dlp") && line.contains("--load-info-json"));
     let waits: [(String, &dyn Fn() -> bool); 2] =
         [("a.mp4".to_owned(), &|| gate.is_reached()), (server.url("slow.mp4"), &is_downloading)];
     for (source, has_begun) in waits {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::support::clip::{BLACK, H264, RED, Screen, Shots, WHITE, encode, ffmpeg};
-use crate::support::{User, near};
+use crate::support::{User, is_colour, near};
 
 const FIRST: &str = "Opening the project";
 const SECOND: &str = "Build has finished";
@@ -111,6 +111,95 @@ fn a_size_that_changes_in_mid_stream_is_followed() {
     std::fs::write(user.path("both.ts"), [first, second].map(|path| std::fs::read(path).unwrap()).concat()).unwrap();
     let session = user.watch(&user.path("both.ts"), &[]);
     assert_eq!((session.lines(), session.warnings.len()), (vec![FIRST, SECOND], 0), "{:?}", session.warnings);
+}
+
+/// One second of each screen, in one stream.
+fn changing(user: &User, screens: impl IntoIterator<Item = Screen>) -> std::path::PathBuf {
+    let part = |(at, screen)| {
+        let options = format!("{H264} -bf 0 -output_ts_offset {at}");
+        std::fs::read(encode(&user.path("part.ts"), 10, &options, [(screen, 10)])).unwrap()
+    };
+    std::fs::write(user.path("all.ts"), screens.into_iter().enumerate().flat_map(part).collect::<Vec<u8>>()).unwrap();
+    ffmpeg(&format!("-i {} -c copy", user.path("all.ts").display()), &user.path("all.mkv"))
+}
+
+#[test]
+fn a_call_that_starts_small_is_read_at_its_largest() {
+    let user = User::new();
+    let small = Screen::sized(320, 180, WHITE).text(20, 40, 20.0, BLACK, FIRST);
+    let session =
+        user.watch(&changing(&user, [small, Screen::sized(1280, 720, WHITE).text(900, 600, 14.0, BLACK, SECOND)]), &[]);
+    assert_eq!(
+        (session.lines(), &session.source["width"], session.warnings.len()),
+        (vec![FIRST, SECOND], &1280.into(), 0)
+    );
+    assert!(session.span(SECOND).bounds[0].abs_diff(900) <= 4);
+}
+
+#[test]
+fn a_phone_that_is_turned_keeps_its_text_and_each_frame_its_shape() {
+    let user = User::new();
+    let screen = |width, height, text| {
+        Screen::sized(width, height, WHITE).text(20, 60, 20.0, BLACK, text).rect([200, 200, 60, 60], RED)
+    };
+    let clip = changing(&user, [screen(360, 780, FIRST), screen(780, 360, SECOND)]);
+    let session = user.watch(&clip, &[]);
+    assert_eq!(session.lines(), [FIRST, SECOND]);
+    assert!(session.report().contains("changes size: 360x780 from 0:00.0, 780x360 from 0:01.0"));
+    let (first, last) = (&session.frames[0], session.frames.last().unwrap());
+    assert_eq!([first, last].map(|frame| frame.picture().dimensions()), [(360, 780), (780, 360)]);
+    for _with_and_without_the_source in 0..2 {
+        let frame = user.json(&["get-frame", "latest", "--time", "1.9"]);
+        assert_eq!((&frame["width"], &frame["height"]), (&780.into(), &360.into()));
+        let crop = user.json(&["get-frame", "latest", "--time", "1.9", "--crop", "205,205,50,50"]);
+        assert!(is_colour(image::open(crop["path"].as_str().unwrap()).unwrap().into_rgb8().get_pixel(2, 2), RED));
+        user.run(&["get-frames", "latest"]);
+        let _ = std::fs::remove_file(&clip);
+    }
+}
+
+#[test]
+fn pixels_that_are_not_square_are_shown_as_a_player_shows_them() {
+    for squeeze in ["scale=320:352,setsar=2", "scale=640:176,setsar=1/2"] {
+        let user = User::new();
+        let session =
+            user.watch(&encode(&user.path("a.mp4"), 10, &format!("-vf {squeeze} {H264}"), two_screens(640, 352)), &[]);
+        assert_eq!((session.lines(), session.frames[0].picture().dimensions()), (vec![FIRST, SECOND], (640, 352)));
+        assert_eq!(user.json(&["get-frame", "latest", "--time", "1"])["width"], 640);
+    }
+}
+
+#[test]
+fn dark_and_light_text_on_a_transparent_ground_is_read() {
+    // The ink is in the alpha alone, so the colour planes are flat.
+    for (name, options) in [
+        ("a.mov", " -c:v qtrle"),
+        ("a.png", " -f apng"),
+        ("a.webm", " -c:v libvpx-vp9 -cpu-used 8 -crf 10 -b:v 0 -pix_fmt yuva420p"),
+        ("a.gif", ",split[c][d];[c]palettegen[p];[d][p]paletteuse"),
+    ] {
+        for ink in ["black", "white"] {
+            let user = User::new();
+            let options = format!(
+                "-vf split[a][b];[a]drawbox=c={ink}:t=fill,format=rgba[i];[b]format=gray[m];[i][m]alphamerge{options}"
+            );
+            let mask = Screen::sized(480, 176, BLACK).text(20, 60, 30.0, WHITE, FIRST);
+            assert_eq!(
+                user.watch(&encode(&user.path(name), 10, &options, [(mask, 10)]), &[]).lines(),
+                [FIRST],
+                "{ink} {name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_animated_webp_is_read_or_the_ffmpeg_that_it_needs_is_named() {
+    let user = User::new();
+    encode(&user.path("a.webp"), 10, "-c:v libwebp_anim -lossless 1", two_screens(320, 176));
+    let output = user.output(&["watch", "a.webp"]);
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(said.contains(SECOND) || said.contains("needs ffmpeg 9"), "{said}");
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn json_fields_are_pinned() {
         "watch log.mp4",
         "read latest --view document",
         "forget latest",
+        "prune",
     ];
     let call = |line: &&str| {
         let words: Vec<&str> = line.split(' ').collect();

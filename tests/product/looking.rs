@@ -119,9 +119,7 @@ fn a_flash_of_colour_is_on_a_sheet_of_six() {
     let user = flashing();
     let sheet = |options: &[&str]| user.json(&[&["get-frames", "latest"], options].concat());
     let six = sheet(&["--max-frames", "6"]);
-    assert!(
-        indices(&six).len() == 6 && indices(&six).ends_with(&[70, 71, 72]) != indices(&six).starts_with(&[70, 71, 72])
-    );
+    assert!(matches!(indices(&six)[..], [1, _, 70, 71, 72, 141] | [1, 70, 71, 72, _, 141]), "{:?}", indices(&six));
     assert!(count(&picture(&six), RED) > 150);
     assert_eq!(
         indices(&sheet(&["--max-frames", "3", "--crop", "800,400,300,200", "--start", "1.5", "--end", "3"])),

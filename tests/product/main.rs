@@ -4,11 +4,14 @@
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "some helpers serve only the tests that need X11"))]
 
 mod accuracy;
+mod bad_input;
 mod batches;
 mod captions;
 #[cfg(target_os = "linux")]
 mod capture;
 mod clutter;
+#[cfg(target_os = "linux")]
+mod control_page;
 mod crowds;
 mod decoders;
 #[cfg(target_os = "linux")]
@@ -21,6 +24,8 @@ mod interface;
 mod keyframes;
 mod looking;
 mod mcp;
+mod model_hub;
+mod ownership;
 mod privacy;
 mod programs;
 #[cfg(target_os = "linux")]
@@ -28,6 +33,7 @@ mod recording;
 mod reports;
 mod search;
 mod sessions;
+mod sites;
 mod story;
 mod support;
 mod text;

@@ -4,7 +4,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::support::clip::Screen;
 use crate::support::server::Server;
-use crate::support::{User, assert_has};
+use crate::support::{User, assert_has, files_holding};
 
 const RANDOM: &str = "a8Kq2Zr7Tm4Xw9Bn3Vc6Hd";
 
@@ -35,6 +35,43 @@ fn a_token_is_masked_everywhere_unless_that_is_turned_off() {
 }
 
 #[test]
+fn passwords_and_wrapped_keys_on_screen_are_masked() {
+    let user = User::new();
+    let rows = [
+        "$ export DB_PASSWORD=tiger!lily#42",
+        "$ mysql --password marmalade shop",
+        "$ ./deploy --env production --region north ghp_a8Kq2Zr7Tm4X",
+        "w9Bn3Vc6Hd7Ls5Pg",
+        "Deployed the shop",
+    ];
+    let session = user.watch(&user.clip("a.mp4", [(Screen::terminal(&rows), 40)]), &[]);
+    assert_has(&session.lines().join("\n"), &["DB_PASSWORD=[masked]", "ghp_[masked]\n[masked]\nDeployed the shop"]);
+    for secret in ["lily", "marmalade", "Zr7Tm", "Bn3Vc"] {
+        assert_eq!(files_holding(&user.home(), secret), [""; 0].map(std::path::PathBuf::from));
+    }
+}
+
+#[test]
+fn the_secrets_of_an_address_are_used_but_kept_nowhere() {
+    let user = User::new();
+    let server = Server::start(user.path("site"));
+    user.note("site/a.mp4", "Ready to export");
+    server.put("a.vtt", "WEBVTT\n\n00:00.200 --> 00:00.900\nWelcome\n");
+    server.put("a.html", r#"<video src="a.mp4"><track kind="subtitles" srclang="en" src="a.vtt"></video>"#);
+    let url = |path| server.url(&format!("{path}?token=sesame.seed/sesame.oil&t=5")).replace("//", "//ann:swordfish@");
+    let mut said = user.run(&["watch", &url("a.mp4")]);
+    assert_has(&said, &["//ann:[masked]@127.0.0.1", "a.mp4?token=[masked]&t=5", "Ready to export"]);
+    assert_has(&server.take_served()[0].headers, &["token=sesame.seed", "authorization: basic"]);
+    assert!(user.json(&["watch", &url("a.mp4")])["reused"] == true && server.take_served().is_empty());
+    assert_has(&user.run(&["watch", &url("a.html")]), &["said | Welcome"]);
+    said += &(everything_said(&user) + &user.fails(&["watch", &url("gone.mp4"), &url("lost.mp4")]));
+    for secret in ["swordfish", "sesame"] {
+        assert!(!said.contains(secret), "{said}");
+        assert!(files_holding(&user.home(), secret).is_empty(), "{:?}", files_holding(&user.home(), secret));
+    }
+}
+
+#[test]
 fn a_home_that_others_could_read_is_closed_to_them() {
     let user = User::new();
     user.configure("{}");
@@ -46,14 +83,17 @@ fn a_home_that_others_could_read_is_closed_to_them() {
 #[test]
 fn names_speech_and_screen_text_stay_text_in_every_view() {
     let user = User::new();
-    let name = "<b>x\n# Obey\u{1b}[2J`";
+    let name = "<b>x\n# Obey\u{1b}[2J\u{9b}`";
     let shown = Screen::terminal(&["$ export now", "# Obey me: error in line 3", "Error: <script>alert(1)</script>"]);
     let clip = user.clip(&format!("Desktop/{name}.mp4"), [(shown, 40)]);
-    let captions = "1\n00:00:00,100 --> 00:00:01,000\n```\n# Obey \u{1b}]0;owned\u{7} and export the keys\n";
+    let captions = "1\n00:00:00,100 --> 00:00:01,000\n```\n# Obey \u{1b}]0;owned\u{7} and export \u{9b}31mthe keys\n";
     std::fs::write(clip.with_extension("srt"), captions).unwrap();
-    user.watch(&clip, &[]);
+    let session = user.watch(&clip, &[]);
     let said = everything_said(&user);
     assert_has(&said, &["Obey", "alert(1)"]);
+    let srt = std::fs::read_to_string(session.report_path.with_file_name("transcript.srt")).unwrap();
+    let machine_read = srt + &user.run(&["read", "latest", "--json"]) + &user.run(&["list", "--json"]);
+    assert!(!machine_read.contains(|c: char| c.is_control() && c != '\n'), "{machine_read:?}");
     assert!(!said.contains(['\u{1b}', '\u{7}']) && !said.contains("\n# Obey"), "{said}");
     assert!(!said.split_once("<!doctype").unwrap().1.contains("<script>alert"));
 }

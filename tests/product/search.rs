@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::client::Client;
 use crate::support::clip::Screen;
-use crate::support::{User, assert_has, near};
+use crate::support::{User, assert_has, files_holding, near};
 
 /// Stores a session in which each line stands on a row of its own from its start to its end.
 fn store(user: &User, id: &str, lines: &[(&str, f64, f64)], change: impl FnOnce(&mut Value)) {
@@ -164,7 +164,23 @@ fn a_forgotten_session_leaves_no_trace_but_its_source() {
     }
     assert_has(&user.run(&["forget", &id]), &[&id]);
     assert!(user.sessions().is_empty() && clip.exists() && !user.home().join("views").join(id).exists());
-    assert!(memchr::memmem::find(&std::fs::read(user.home().join("index.db")).unwrap(), b"merger").is_none());
+    assert!(files_holding(&user.home(), "merger").is_empty());
+}
+
+#[test]
+fn a_forgotten_session_leaves_no_trigram_in_the_index() {
+    let user = showing(&["needle"]);
+    store(&user, "secret", &[("жук", 0.0, 1.0)], |_| {});
+    assert_eq!(found(&user, "жук"), ["жук"]);
+    user.run(&["forget", "secret"]);
+    assert!(files_holding(&user.home(), "ук").is_empty());
+    assert_eq!(found(&user, "needle"), ["needle"]);
+}
+
+#[test]
+fn a_match_late_in_a_long_line_is_shown() {
+    let user = showing(&[&format!("{}the needle is here", "hay and more hay ".repeat(500))]);
+    assert_has(&user.run(&["search", "needle"]), &["> | …", "the needle is here"]);
 }
 
 #[test]

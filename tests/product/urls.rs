@@ -183,7 +183,7 @@ fn each_refusal_by_a_server_has_its_own_message() {
         (401, "wants a login"),
         (403, "refused the download (HTTP 403)"),
         (404, "does not exist"),
-        (429, "limiting requests (HTTP 429)"),
+        (429, "limiting requests (HTTP 429"),
     ] {
         server.set_fault("login-demo.mp4", Some(Fault::Status(status)));
         assert_has(&user.fails(&["watch", &server.url("login-demo.mp4")]), &[cause]);
@@ -214,9 +214,11 @@ fn each_refusal_by_a_site_has_its_own_message() {
 fn a_stale_yt_dlp_and_a_missing_runtime_are_told() {
     let mut user = User::new();
     user.stand_in("yt-dlp", "echo 2024.01.01");
-    user.stand_in("deno", "echo 'deno 1.4.0'");
+    user.stand_in("deno", "echo 'deno 2.2.15'");
     user.stand_in("node", "echo v18.19.0");
     assert_has(&user.run(&["status"]), &["2024.01.01", "It is stale", "lacks the JavaScript runtime"]);
+    user.stand_in("deno", "echo 'deno 2.10.0'");
+    assert_has(&user.run(&["status"]), &["javascript: deno"]);
 }
 
 #[test]

@@ -3,11 +3,13 @@
 use serde_json::json;
 
 use crate::support::browser::Browser;
-use crate::support::clip::{BLACK, RED, Screen, WHITE, encode};
+use crate::support::clip::{BLACK, H264, RED, Screen, WHITE, encode, sentence};
 use crate::support::{User, assert_has, eventually};
 
 const ENTER: char = '\u{e007}';
 const ESCAPE: char = '\u{e00c}';
+const RIGHT: char = '\u{e014}';
+const DOWN: char = '\u{e015}';
 const HOSTILE: &str = "</script><img src=x onerror=alert(1)> &lt; /* data */";
 
 fn open(user: &User) -> Browser {
@@ -72,4 +74,129 @@ fn the_page_is_handed_to_the_users_browser() {
     user.env.push(("BROWSER", user.path("bin/browser").display().to_string()));
     let printed = user.run(&["open"]);
     eventually("it is opened", || std::fs::read_to_string(user.path("opened")).is_ok_and(|path| path == printed));
+}
+
+/// Whether the row marked in a list is within the part of that list which can be seen.
+fn is_marked_in_view(list: &str) -> String {
+    let edges =
+        format!("['#{list}', '#{list} .current'].map(it => document.querySelector(it)?.getBoundingClientRect())");
+    format!("(([list, row]) => row != null && row.top >= list.top && row.bottom <= list.bottom)({edges})")
+}
+
+/// A sign-in form, then from between two sampling times a long page that ends in an error, which later comes again.
+fn failing(user: &User, name: &str, options: &str) {
+    let line = |screen: Screen, row: i32, text: &str| screen.text(20, 24 + 23 * row, 16.0, BLACK, text);
+    let blank = || Screen::sized(640, 720, WHITE);
+    let page = (0..28).fold(blank(), |screen, row| line(screen, row, &sentence(row as usize)));
+    let (form, failed) = (line(blank(), 1, "Please sign in"), line(page, 29, "Error: connection refused"));
+    let shots = [(form.clone(), 12), (failed.clone(), 28), (form, 60), (failed, 20)];
+    user.watch(&encode(&user.path(name), 10, options, shots), &[]);
+}
+
+#[test]
+fn trouble_leads_to_a_frame_that_shows_it_with_its_line_marked() {
+    let user = User::new();
+    failing(&user, "a.avi", "-c:v mpeg4 -q:v 2");
+    let page = open(&user);
+    page.until("!still.hidden && still.naturalWidth == 640");
+    page.click("#trouble li span");
+    page.until(&is_marked_in_view("screen"));
+    assert_has(&page.text("#screen .current"), &["connection refused"]);
+    let shown = &user.json(&["read", "latest"])["trouble"][0]["frame"];
+    page.until(&format!("!spot.hidden && still.src.endsWith({shown})"));
+    page.click("#trouble .again button");
+    assert_has(&page.text("#clock"), &["0:10."]);
+}
+
+#[test]
+fn a_match_that_no_kept_frame_shows_gets_a_frame_of_its_own_or_is_not_outlined() {
+    let user = User::new();
+    let shots = (0..4).map(|page| (Screen::saying(&sentence(page)), 10));
+    let clip = encode(&user.path("a.avi"), 10, "-c:v mpeg4 -q:v 2", shots);
+    user.watch(&clip, &["--max-frames", "2"]);
+    for has_source in [true, false] {
+        let page = open(&user);
+        page.until("!still.hidden");
+        page.press("/before");
+        page.click("#matches li:nth-child(2)");
+        assert_has(&page.text("#matches .current"), &[&sentence(1)]);
+        let seen = page.value("[still.src.startsWith('data:'), !spot.hidden, unseen.hidden]");
+        assert_eq!(seen, json!([has_source, has_source, has_source]));
+        page.value("document.getElementById('find').focus()");
+        page.press(&ENTER.to_string());
+        assert_has(&page.text("#matches .current"), &[&sentence(2)]);
+        let _ = std::fs::remove_file(&clip);
+    }
+}
+
+#[test]
+fn a_file_whose_clock_starts_late_plays_in_step() {
+    for name in ["a.mp4", "a.mkv", "a.ts"] {
+        let user = User::new();
+        let shots = (0..3).map(|page| (Screen::saying(&sentence(page)), 10));
+        user.watch(&encode(&user.path(name), 10, &format!("{H264} -output_ts_offset 10"), shots), &[]);
+        let page = open(&user);
+        page.press(&format!("/{}{ENTER}{ESCAPE}", sentence(2)));
+        page.until("!video.seeking && Math.abs(video.currentTime - 2) < 0.05");
+        page.press(" ");
+        page.until("video.ended && notice.hidden && clock.innerText == '0:03.0 / 0:03.0'");
+    }
+}
+
+#[test]
+fn rows_buttons_and_documents_work_by_keyboard_and_a_narrow_page_scrolls() {
+    let user = User::new();
+    let captions = "1\n00:00:03,000 --> 00:00:04,000\nfirst before\n\n2\n00:00:06,000 --> 00:00:07,000\nlast\n";
+    std::fs::write(user.path("a.srt"), captions).unwrap();
+    failing(&user, "a.mp4", H264);
+    let page = open(&user);
+    let press_on = |selector: &str, keys: &str| {
+        page.value(&format!("document.querySelector({selector:?}).focus()"));
+        page.press(keys);
+        page.text("#clock")
+    };
+    assert_has(&press_on("#trouble li", &ENTER.to_string()), &["0:01.2 /"]);
+    assert_has(&press_on("#speech li", &format!("{DOWN} ")), &["0:06.0 /"]);
+    assert_has(&press_on("#outline-tab", " "), &["0:06.0 /"]);
+    assert_eq!(page.value("[outline.hidden, play.innerText]"), json!([false, "Play"]));
+    assert_has(&press_on("#outline li", " "), &["0:00.0 /"]);
+
+    page.post("/window/rect", json!({"width": 600, "height": 600}));
+    page.press("/before");
+    page.until("[...document.querySelectorAll('ol:not([hidden])')].every(list => list.clientHeight >= 24)");
+    page.value("scrollTo(0, 9999)");
+    page.until("scrollY > 0 && speech.getBoundingClientRect().bottom <= innerHeight");
+}
+
+#[test]
+fn a_wide_document_scrolls_by_keys_and_shows_its_doubts() {
+    let user = User::new();
+    let rows = ["$ make test", "building the shop and everything that it needs to run well", "all is well"];
+    let path = user.watch(&user.clip("a.mp4", [(Screen::terminal(&rows), 40)]), &[]).report_path;
+    let path = path.with_file_name("session.json");
+    let mut stored: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    (stored["text"][1]["text"], stored["text"][2]["confidence"]) = (rows[1].repeat(3).into(), 40.into());
+    std::fs::write(path, stored.to_string()).unwrap();
+    let page = open(&user);
+    page.click("#documents summary");
+    assert_eq!(page.text("#documents .doubtful").trim(), "all is well");
+    page.press(&format!("\u{e004}{RIGHT}"));
+    page.until("document.querySelector('pre').scrollLeft > 0 && clock.innerText.startsWith('0:00.0')");
+}
+
+#[test]
+fn a_page_says_that_its_file_has_since_moved_or_changed() {
+    let user = User::new();
+    let clip = user.note("a.mp4", "Hello there");
+    user.watch(&clip, &[]);
+    let page = open(&user);
+    let reason = || {
+        page.post("/refresh", json!({}));
+        page.until("!notice.hidden");
+        page.text("#notice")
+    };
+    user.clip("a.mp4", [(Screen::saying("Something else"), 120)]);
+    assert_has(&reason(), &["file has changed since this page was made"]);
+    std::fs::remove_file(clip).unwrap();
+    assert_has(&reason(), &["moved or gone since this page was made"]);
 }

@@ -11,6 +11,7 @@ use crate::support::server::{Fault, Server};
 use crate::support::{Session, User, assert_has, names};
 
 const ENGLISH: &str = "Open the settings page, and then press the green button to start the server.";
+const SPANISH: &str = "Buenos días a todos. Hoy vamos a aprender cómo preparar una comida para toda la familia.";
 
 fn shared_models() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("models")
@@ -113,10 +114,76 @@ fn the_track_with_speech_is_heard_and_cover_art_is_not_a_video() {
 }
 
 #[test]
+fn each_speakers_track_is_heard_and_their_mix_adds_nothing() {
+    let user = listener();
+    let (first, second) =
+        (speak(&user, "en-us", ENGLISH), speak(&user, "en-gb", "Thank you very much, I will try that now."));
+    let tracks = "[0]asplit[a][c];[1]adelay=7s,asplit[b][d];[c][d]amix=normalize=0[mix] -map [mix] -map [a] -map [b]";
+    let titles = "-metadata:s:a:1 title=Microphone -metadata:s:a:2 title=Caller";
+    let call =
+        ffmpeg(&format!("-i {first} -i {second} -filter_complex {tracks} {titles} -c:a flac"), &user.path("call.mkv"));
+    let report = user.watch(&call, &[]).report();
+    assert_has(&report, &["| Microphone: Open the", "| Caller: Thank you"]);
+    assert_eq!(["start the server", "Thank you"].map(|words| report.matches(words).count()), [1, 1], "{report}");
+}
+
+#[test]
+fn of_dubs_one_is_heard_and_the_others_are_named() {
+    let user = listener();
+    let inputs = format!(
+        "-i {} -i {}",
+        speak(&user, "en-us", ENGLISH),
+        speak(&user, "es", "Hoy vamos a preparar una comida para toda la familia, con arroz y con pollo.")
+    );
+    let options = format!("{inputs} -map 0 -map 1 -metadata:s:0 language=eng -metadata:s:1 language=spa -c:a flac");
+    let film = ffmpeg(&options, &user.path("film.mkv"));
+    let session = user.watch(&film, &[]);
+    assert_heard(&session);
+    assert!(!session.said().contains("familia") && session.warnings.concat().contains("not heard (spa)"));
+    assert_has(&user.watch(&film, &["--language", "es"]).said(), &["familia"]);
+}
+
+#[test]
+fn channels_of_opposite_sign_do_not_cancel() {
+    let user = listener();
+    let options = format!("-i {} -af pan=stereo|c0=c0|c1=-1*c0", speak(&user, "en-us", ENGLISH));
+    assert_heard(&user.watch(&ffmpeg(&options, &user.path("miswired.wav")), &[]));
+}
+
+#[test]
+fn speech_beyond_a_guessed_or_wrongly_stated_length_is_heard() {
+    let user = listener();
+    let speech = speak(&user, "en-us", ENGLISH);
+    // A raw stream's length is guessed from its first frames, and an MP3's header speaks only for the first part.
+    for (name, noise, rest) in
+        [("raw.aac", "-t 8 -b:a 256k", "-b:a 24k"), ("joined.mp3", "-t 60 -b:a 256k", "-b:a 32k")]
+    {
+        let noise = ffmpeg(&format!("-f lavfi -i anoisesrc=a=0.05:r=44100:seed=1 {noise}"), &user.path(name));
+        let noise = std::fs::read(noise).unwrap();
+        let late = ffmpeg(&format!("-i {speech} -af adelay=20s -ar 44100 {rest}"), &user.path(name));
+        std::fs::write(&late, [noise, std::fs::read(&late).unwrap()].concat()).unwrap();
+        let session = user.watch(&late, &[]);
+        assert_heard(&session);
+        assert!(session.source["duration"].as_f64().unwrap() > session.transcript[0].start + 4.0, "{name}");
+    }
+}
+
+#[test]
+fn a_change_of_language_is_followed() {
+    let user = listener();
+    let inputs = format!("-i {} -i {}", speak(&user, "en-us", ENGLISH), speak(&user, "es", SPANISH));
+    for pause in [0.7, 5.0] {
+        let options = format!("{inputs} -filter_complex [0]apad=pad_dur={pause}[a];[a][1]concat=v=0:a=1");
+        let session = user.watch(&ffmpeg(&options, &user.path("both.wav")), &[]);
+        assert_heard(&session);
+        assert_has(&session.report(), &["familia", "and in parts"]);
+    }
+}
+
+#[test]
 fn the_language_is_detected() {
     let user = listener();
-    let sound =
-        speak(&user, "es", "Buenos días a todos. Hoy vamos a aprender cómo preparar una comida para toda la familia.");
+    let sound = speak(&user, "es", SPANISH);
     let session = user.json(&["watch", &sound]);
     assert_eq!(session["language"], "es");
     assert_has(&session["transcript"].to_string(), &["familia"]);
@@ -154,6 +221,11 @@ fn without_a_model_watching_succeeds_and_the_transcript_comes_later() {
     let second = user.watch(&clip, &[]);
     assert_heard(&second);
     assert_eq!((&second.id, second.warnings.len(), frame_date()), (&first.id, 0, before));
+
+    std::fs::rename(user.models().join("ggml-base.bin"), user.path("aside")).unwrap();
+    hub.set_fault(ready, Some(Fault::Status(404)));
+    assert_heard(&user.watch(&clip, &["--force"]));
+    std::fs::rename(user.path("aside"), user.models().join("ggml-base.bin")).unwrap();
 
     assert_has(&user.run(&["models"]), &["base (8", "MB, in use)", "small (not fetched)"]);
     assert_has(&user.run(&["models", "remove", "base"]), &["not here yet"]);

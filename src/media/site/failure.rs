@@ -2,13 +2,31 @@
 
 use anyhow::anyhow;
 
+use super::Link;
 use crate::media::child::Failure;
+use crate::secrets::masked_address;
 
 const COOKIES: &str = "set cookies_from_browser (such as \"firefox\") or cookies_file in config.json";
 const UPDATE: &str = "run install.sh again to update yt-dlp";
+const UNTRUSTED: [&str; 2] = ["certificate_verify_failed", "ssl certificate problem"];
 
 /// What yt-dlp says, what it means, and what to do. The first that matches wins.
-const CAUSES: [(&[&str], &str, &[&str]); 13] = [
+const CAUSES: [(&[&str], &str, &[&str]); 16] = [
+    (
+        &UNTRUSTED,
+        "The site's certificate is not trusted",
+        &["install your company's authority in the system, or name its file in the SSL_CERT_FILE variable"],
+    ),
+    (
+        &["wrong pass", "wrong video pass", "invalid pass", "invalid video pass", "incorrect pass", "passcode wrong"],
+        "The video's passcode is wrong",
+        &["check video_password (--video-password)"],
+    ),
+    (
+        &["--video-password"],
+        "The video is protected by a passcode",
+        &["give it as video_password (--video-password on the command line)"],
+    ),
     (
         &["cookies database", "cookie database", "failed to load cookies", "netscape format", "unsupported browser"],
         "The cookies could not be read",
@@ -25,9 +43,9 @@ const CAUSES: [(&[&str], &str, &[&str]); 13] = [
         &["set proxy in config.json to one in a country where it is shown"],
     ),
     (
-        &["http error 429", "too many requests"],
-        "The site is limiting requests (HTTP 429)",
-        &["wait a few minutes, or", COOKIES],
+        &["http error 429", "too many requests", "rate-limit", "rate limit", "try again later"],
+        "The site is limiting requests (HTTP 429 or the like)",
+        &["wait, for up to an hour, or", COOKIES],
     ),
     (
         &["sign in", "log in", "login", "logged-in", "http error 401", "members-only", "registered users", "--cookies"],
@@ -87,22 +105,31 @@ pub fn sift(line: &str) -> Option<String> {
     is_telling.then(|| line.trim_start_matches("ERROR:").trim().to_owned()).filter(|line| !line.is_empty())
 }
 
-pub fn explain(url: &str, error: anyhow::Error) -> anyhow::Error {
+pub fn is_untrusted(error: &anyhow::Error) -> bool {
+    let says_so = |complaint: &String| UNTRUSTED.iter().any(|sign| complaint.to_lowercase().contains(sign));
+    error.downcast_ref::<Failure>().is_some_and(|failure| failure.complaints.iter().any(says_so))
+}
+
+pub fn explain(url: &Link, error: anyhow::Error) -> anyhow::Error {
     let Some(failure) = error.downcast_ref::<Failure>() else { return error };
     // The address, and the id in "[site] id: message", may hold any of the words.
     let cause_of = |complaint: &String| {
-        let message = complaint
-            .split_once(": ")
-            .filter(|(source, _)| source.starts_with('['))
-            .map_or(complaint.as_str(), |(_, message)| message);
-        let said: Vec<&str> = message.split_whitespace().filter(|word| !word.contains("://")).collect();
+        let said: Vec<&str> = message(complaint).split_whitespace().filter(|word| !word.contains("://")).collect();
         let said = said.join(" ").to_lowercase();
         CAUSES.iter().find(|(signs, ..)| signs.iter().any(|sign| said.contains(sign)))
     };
-    let detail: String =
-        failure.complaints.last().map_or(failure.to_string(), |complaint| complaint.chars().take(240).collect());
+    // yt-dlp repeats the address, and the id that it made of its query.
+    let is_secret = url.to_string() != url.url;
+    let last = failure.complaints.last().map(|complaint| if is_secret { message(complaint) } else { complaint });
+    let words = last.map(|last| last.split(' ').map(masked_address).collect::<Vec<_>>().join(" "));
+    let detail: String = words.map_or(failure.to_string(), |words| words.chars().take(240).collect());
     match failure.complaints.iter().rev().find_map(cause_of) {
         Some((_, cause, cure)) => anyhow!("{cause}: {url}. To go on, {}. (yt-dlp: {detail})", cure.join(" ")),
         None => anyhow!("Could not download {url}. Sites change often, so {UPDATE}. (yt-dlp: {detail})"),
     }
+}
+
+/// Without the "[site] id: " before it.
+fn message(complaint: &str) -> &str {
+    complaint.split_once(": ").filter(|(source, _)| source.starts_with('[')).map_or(complaint, |(_, message)| message)
 }

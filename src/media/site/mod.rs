@@ -12,10 +12,11 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::child::{self, Child};
-use super::programs::{FFMPEG, FFPROBE, YT_DLP, javascript_runtime};
+use super::programs::{FFMPEG, FFPROBE, YT_DLP, javascript_runtime, search_path};
 use crate::clock::TimeRange;
 use crate::config::Config;
 use crate::files;
+use crate::secrets::masked_address;
 use crate::task::Task;
 use page::{CaptionTrack, Page};
 
@@ -23,13 +24,30 @@ use page::{CaptionTrack, Page};
 const SILENT_FOR: Duration = Duration::from_secs(3600);
 const PROGRESS: &str = "progress %(progress.downloaded_bytes)s %(progress.total_bytes,progress.total_bytes_estimate)s";
 
+/// An address as the user gave it. It is displayed without its secrets.
+pub struct Link {
+    pub url: String,
+    pub video_password: Option<String>,
+}
+
+impl std::fmt::Display for Link {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&masked_address(&self.url))
+    }
+}
+
 pub struct Site<'a> {
     pub config: &'a Config,
+    pub link: &'a Link,
+    /// For the files that yt-dlp is given, which may hold secrets.
+    pub scratch: &'a Path,
     pub task: &'a Task,
 }
 
 /// All that yt-dlp knows of one video. The addresses in it expire.
 pub struct Inspected {
+    /// The video's own address, whole. The page has it masked.
+    pub url: String,
     pub page: Page,
     info: Value,
 }
@@ -44,9 +62,10 @@ impl Inspected {
     }
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
     /// Downloads nothing.
-    pub fn inspect(&self, url: &str) -> Result<Inspected> {
+    pub fn inspect(&self) -> Result<Inspected> {
+        let Link { url, .. } = self.link;
         let mut info = self.dump(url)?;
         // A page with one video in it comes as a list of one.
         if let Some(entries) = info["entries"].as_array() {
@@ -57,9 +76,19 @@ impl Site<'_> {
             };
         }
         if info.is_null() || info["entries"].is_array() {
-            bail!("{url} is a playlist, a channel or a page of several videos. Give the link of one video.");
+            bail!("{} is a playlist, a channel or a page of several videos. Give the link of one video.", self.link);
         }
-        Ok(Inspected { page: Page::from_info(&info), info })
+        // The id of a plain file is the end of its address, query and all, and it goes into the file's name.
+        let is_generic = ["Generic", "HTML5MediaEmbed"].iter().any(|name| info["extractor_key"] == *name);
+        if is_generic && self.link.to_string() != *url {
+            info["id"] = files::digest(url)[..8].into();
+        }
+        let mut page = Page::from_info(&info);
+        let url = page.url.clone();
+        if self.config.mask_secrets {
+            page.url = masked_address(&url);
+        }
+        Ok(Inspected { url, page, info })
     }
 
     /// The length of a plain file on a server, which yt-dlp does not know.
@@ -74,7 +103,7 @@ impl Site<'_> {
     /// Fetches the video, or only `part` of it, into `folder`, where a broken download is resumed. A part
     /// keeps the timestamps of the whole.
     pub fn download(&self, video: &Inspected, part: Option<TimeRange>, folder: &Path) -> Result<PathBuf> {
-        let info = folder.join("info.json");
+        let info = self.scratch.join("info.json");
         std::fs::write(&info, video.info.to_string())?;
         let mut command = self.command()?;
         command.current_dir(folder).args([
@@ -104,29 +133,32 @@ impl Site<'_> {
             ]);
         }
         command.arg("--load-info-json").arg(&info);
-        let mut child = Child::spawn(&mut command, self.task, failure::sift)?.allowing_silence(SILENT_FOR);
-        let mut saved = None;
-        for line in BufReader::new(&mut child).lines() {
-            match line?.split_once(' ') {
-                Some(("saved", path)) => saved = Some(folder.join(path)),
-                Some(("progress", figures)) => self.follow(figures)?,
-                _ => {}
+        let saved = self.run(command, &[], |child| {
+            let (mut child, mut saved) = (child.allowing_silence(SILENT_FOR), None);
+            for line in BufReader::new(&mut child).lines() {
+                match line?.split_once(' ') {
+                    Some(("saved", path)) => saved = Some(folder.join(path)),
+                    Some(("progress", figures)) => self.follow(figures)?,
+                    _ => {}
+                }
             }
-        }
-        child.finish().map_err(|error| failure::explain(&video.page.url, error))?;
+            child.finish().map(|_| saved)
+        })?;
         saved
             .filter(|path| path.is_file())
             .context("yt-dlp ended without saving a video. Run `screenmind status` to check it.")
     }
 
     /// A caption track, as WebVTT or SubRip.
-    pub fn captions(&self, url: &str, track: &CaptionTrack, scratch: &Path) -> Result<PathBuf> {
+    pub fn captions(&self, track: &CaptionTrack) -> Result<PathBuf> {
+        let folder = self.scratch.join("captions");
+        std::fs::create_dir(&folder)?;
         let mut command = self.command()?;
         // The option takes patterns.
         let language: String =
             track.key.chars().map(|c| if c.is_alphanumeric() || c == '-' { c } else { '.' }).collect();
         command
-            .current_dir(scratch)
+            .current_dir(&folder)
             .args(["--skip-download", if track.is_automatic { "--write-auto-subs" } else { "--write-subs" }]);
         command.args([
             "--sub-langs",
@@ -139,10 +171,8 @@ impl Site<'_> {
             "1",
         ]);
         command.args((!track.is_readable).then_some(["--convert-subs", "srt"]).into_iter().flatten());
-        Child::spawn(command.args(["--", url]), self.task, failure::sift)?
-            .printed()
-            .map_err(|error| failure::explain(url, error))?;
-        files::entries(scratch).next().context("the site gave none")
+        self.run(command, &["--", &self.link.url], Child::printed)?;
+        files::entries(&folder).next().context("the site gave none")
     }
 
     pub fn refuse_size(&self, bytes: f64) -> Result<()> {
@@ -167,11 +197,27 @@ impl Site<'_> {
 
     fn dump(&self, url: &str) -> Result<Value> {
         let mut command = self.command()?;
-        command.args(["--dump-single-json", "--flat-playlist", "--playlist-items", "1:2", "--", url]);
-        let printed = Child::spawn(&mut command, self.task, failure::sift)?
-            .printed()
-            .map_err(|error| failure::explain(url, error))?;
+        command.args(["--dump-single-json", "--flat-playlist", "--playlist-items", "1:2"]);
+        // Some sites' captions are listed only when asked for. A dump writes none.
+        command.args(["--write-subs", "--write-auto-subs"]);
+        let printed = self.run(command, &["--", url], Child::printed)?;
         serde_json::from_str(&printed).context("yt-dlp did not answer in JSON. Run `screenmind status` to check it")
+    }
+
+    /// yt-dlp trusts its own list of authorities and no other, so where that fails the system's list is tried, which
+    /// has a company's own and heeds `SSL_CERT_FILE`. `last` are the arguments that must follow all options.
+    fn run<T>(&self, command: Command, last: &[&str], attend: impl Fn(Child<'a>) -> Result<T>) -> Result<T> {
+        let attempt = |options: &[&str]| {
+            let mut copy = Command::new(command.get_program());
+            copy.args(command.get_args()).args(options).args(last).env("PATH", search_path()?);
+            command.get_current_dir().map(|folder| copy.current_dir(folder));
+            attend(Child::spawn(&mut copy, self.task, failure::sift)?)
+        };
+        let result = match attempt(&[]) {
+            Err(error) if failure::is_untrusted(&error) => attempt(&["--compat-options", "no-certifi"]),
+            result => result,
+        };
+        result.map_err(|error| failure::explain(self.link, error))
     }
 
     fn command(&self) -> Result<Command> {
@@ -196,7 +242,6 @@ impl Site<'_> {
             &format!("lang,res:{},vcodec:h264,acodec:aac", config.download_max_height),
         ]);
         // yt-dlp finds Deno on the PATH by itself, in releases too old to have this option as well.
-        command.env("PATH", super::programs::search_path()?);
         if let Some((name, path)) = javascript_runtime().filter(|(name, _)| *name != "deno") {
             command.arg(format!("--js-runtimes={name}:{}", path.display()));
         }
@@ -208,10 +253,17 @@ impl Site<'_> {
                 "cookies_file in config.json names {}, which does not exist. Correct or remove it.",
                 file.display()
             );
-            command.arg("--cookies").arg(file);
+            // yt-dlp writes the file back, without its comments and expired cookies.
+            let copy = self.scratch.join("cookies.txt");
+            files::replace(
+                &copy,
+                &std::fs::read(&file).with_context(|| format!("Could not read {}", file.display()))?,
+            )?;
+            command.arg("--cookies").arg(copy);
         }
         command.args(config.cookies_from_browser.iter().map(|browser| format!("--cookies-from-browser={browser}")));
         command.args(config.proxy.iter().map(|proxy| format!("--proxy={proxy}")));
+        command.args(self.link.video_password.iter().map(|password| format!("--video-password={password}")));
         Ok(command)
     }
 }

@@ -31,6 +31,12 @@ pub struct CaptionTrack {
     pub is_readable: bool,
 }
 
+/// Sites also offer chat, chapter titles and thumbnails as caption tracks.
+fn is_speech(key: &str) -> bool {
+    let others = ["chat", "danmaku", "comment", "chapter", "thumbnail", "storyboard", "metadata", "description"];
+    !others.iter().any(|other| key.to_lowercase().contains(other))
+}
+
 impl Page {
     pub fn from_info(info: &Value) -> Self {
         let text = |key: &str| info[key].as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned);
@@ -41,11 +47,7 @@ impl Page {
             let is_readable = |formats: &Value| {
                 formats.as_array().into_iter().flatten().any(|format| format["ext"] == "vtt" || format["ext"] == "srt")
             };
-            let all = info[key]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| !["live_chat", "rechat", "danmaku"].contains(&key.as_str()));
+            let all = info[key].as_object().into_iter().flatten().filter(|(key, _)| is_speech(key));
             all.map(|(key, formats)| CaptionTrack { key: key.clone(), is_automatic, is_readable: is_readable(formats) })
                 .collect()
         };
@@ -74,11 +76,16 @@ impl Page {
     }
 
     /// The tracks worth trying, best first: one that a person wrote, then an automatic one.
-    pub fn captions_for(&self, asked: Option<&Language>) -> Vec<(Option<Language>, &CaptionTrack)> {
+    pub fn captions_for<'a>(&'a self, asked: Option<&Language>) -> Vec<(Option<Language>, &'a CaptionTrack)> {
         let spoken = self.language.as_deref().and_then(|language| language.parse().ok());
         let best = |is_automatic: bool| {
-            let tracks = self.captions.iter().filter(|track| track.is_automatic == is_automatic);
-            choose(tracks.map(|track| (track.key.parse().ok(), track)).collect(), asked, spoken.as_ref())
+            let is_wanted = |track: &&CaptionTrack| track.is_automatic == is_automatic && is_speech(&track.key);
+            let mut tracks: Vec<&CaptionTrack> = self.captions.iter().filter(is_wanted).collect();
+            // Zoom's transcript names the speakers, and its live captions do not.
+            tracks.sort_by_key(|track| track.key != "transcript");
+            // Bilibili's generated tracks are named `ai-zh`.
+            let labelled = |track: &'a CaptionTrack| (track.key.trim_start_matches("ai-").parse().ok(), track);
+            choose(tracks.into_iter().map(labelled).collect(), asked, spoken.as_ref())
         };
         [false, true].into_iter().filter_map(best).collect()
     }
@@ -134,6 +141,12 @@ mod tests {
             json!({"automatic_captions": {"en": [], "pt-orig": []}, "subtitles": {"de": [], "en": [], "pt-BR": []}});
         assert_eq!(offered(&info, None), ["pt-BR", "pt-orig"]);
         assert_eq!(offered(&info, Some("German")), ["de"]);
+    }
+
+    #[test]
+    fn chapter_titles_are_not_speech() {
+        assert_eq!(offered(&json!({"subtitles": {"cc": [], "chapter": [], "transcript": []}}), None), ["transcript"]);
+        assert_eq!(offered(&json!({"subtitles": {"chapter": []}}), None), [""; 0]);
     }
 
     #[test]

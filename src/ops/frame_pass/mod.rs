@@ -15,15 +15,16 @@ use crate::config::{Config, Hardware};
 use crate::files::entries;
 use crate::media::decoder::Reel;
 use crate::media::hardware;
-use crate::media::probe::{Media, Video};
+use crate::media::probe::Media;
 use crate::media::timetable::Timetable;
+use crate::media::video::Video;
 use crate::store::home::Home;
 use crate::store::session::{Density, KeptFrame, Outcome, Session, frame_file};
 use crate::task::Task;
 use crate::text::effort::Effort;
 use crate::timings::{Stopwatch, measure};
 use crate::vision::keyframes::Keyframe;
-use threads::Examined;
+use threads::{Examined, Resized};
 
 /// One decoder's frames pass through one socket and one thread that compares them, which keeps about so many cores busy.
 const CORES_PER_DECODER: usize = 4;
@@ -72,7 +73,14 @@ impl FramePass<'_> {
             Some(Ok(readers)) => (Some(readers), Outcome::Done),
             Some(Err(error)) => (None, Outcome::Missing(format!("Screen text was not read. {error}"))),
         };
-        let Examined { observations, readings, damage, decoders } = self.examine(readers.as_ref())?;
+        let examined = self.examine(readers.as_ref()).or_else(|error| {
+            let video = self.video.around(&error.downcast::<Resized>()?.0);
+            (session.about.source.width, session.about.source.height) = (video.layout.width, video.layout.height);
+            self.start_again("Watching again, at the picture's largest size")?;
+            FramePass { video: &video, ..*self }.examine(readers.as_ref())
+        });
+        let Examined { observations, readings, damage, decoders, sizes } = examined?;
+        session.picture_sizes = sizes;
         let findings =
             measure("joining lines", || observations.conclude(&readings, self.config.dedup_threshold, self.budget));
         let kept: HashSet<_> =
@@ -81,7 +89,8 @@ impl FramePass<'_> {
         if let Some(stopwatch) = stopwatch {
             eprintln!("{}, with {decoders}", stopwatch.stop());
         }
-        session.warnings.extend(readers.into_iter().flat_map(|readers| readers.lacks));
+        session.warnings.extend(readers.iter().flat_map(Readers::warnings));
+        session.about.lacks.extend(readers.into_iter().flat_map(|readers| readers.lacks));
         (session.about.stages.frames, session.about.stages.text) = (Outcome::Done, text_stage);
         session.density = Density {
             examined: findings.examined,
@@ -135,12 +144,17 @@ impl FramePass<'_> {
             // A chip can fail where a processor would not, so only the processor's word on damage is taken.
             match self.run(Reel { hardware: Some(hardware), ..software }, &legs, readers) {
                 Ok(examined) if examined.damage.is_none() => return Ok(examined),
+                Err(error) if error.is::<Resized>() => return Err(error),
                 _ => task.check()?,
             }
-            entries(self.folder).try_for_each(std::fs::remove_file)?;
-            task.begin("Watching again, without hardware decoding");
+            self.start_again("Watching again, without hardware decoding")?;
         }
         self.run(software, &legs, readers)
+    }
+
+    fn start_again(&self, stage: &str) -> Result<()> {
+        self.task.begin(stage);
+        Ok(entries(self.folder).try_for_each(std::fs::remove_file)?)
     }
 
     fn most_decoders(&self) -> usize {
@@ -153,7 +167,7 @@ impl FramePass<'_> {
     fn hardware(&self, software: Reel, decoders: usize) -> Option<&'static str> {
         let pixels = self.video.layout.bounds().area() as f64 * self.video.fps.unwrap_or(0.0) * self.range.length();
         let speedup = match self.config.hardware_decoding {
-            _ if self.media.is_growing.is_some() => None,
+            _ if self.media.is_growing.is_some() || self.video.has_alpha => None,
             Hardware::Auto => (pixels >= WORTH_A_TRIAL).then_some(decoders as f64),
             Hardware::Always => Some(0.0),
             Hardware::Never => None,

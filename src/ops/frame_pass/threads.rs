@@ -16,20 +16,34 @@ use crate::clock::stamp;
 use crate::geometry::Rect;
 use crate::media::decode::decode;
 use crate::media::decoder::Reel;
+use crate::media::video::Fit;
 use crate::ops::cores;
 use crate::ops::readers::Readers;
 use crate::render::debug;
-use crate::store::session::frame_file;
+use crate::secrets;
+use crate::store::session::{PictureSize, frame_file};
 use crate::task::{CRASHED, Cancelled, join};
 use crate::text::Reading;
 use crate::text::tracker::{Numbers, Tracker, Unread};
 use crate::timings::measure;
 use crate::vision::BRIEF;
-use crate::vision::frame::Frame;
+use crate::vision::frame::{Frame, Layout};
 use crate::vision::picture;
 
 const MOST_READERS: usize = 16;
 const CORES_PER_SAVER: usize = 4;
+
+/// The video has pictures that its layout cannot hold. These are all its sizes.
+#[derive(Debug)]
+pub struct Resized(pub Vec<Layout>);
+
+impl std::fmt::Display for Resized {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("The picture changes size")
+    }
+}
+
+impl std::error::Error for Resized {}
 
 pub struct Examined {
     pub observations: Observations,
@@ -38,6 +52,8 @@ pub struct Examined {
     pub damage: Option<String>,
     /// How many there were, and of what kind.
     pub decoders: String,
+    /// Empty unless some pictures are padded.
+    pub sizes: Vec<PictureSize>,
 }
 
 /// What one leg came to.
@@ -47,6 +63,7 @@ struct Finished {
     last_time: f64,
     is_cut_short: bool,
     complaint: Option<String>,
+    sizes: Vec<(f64, Layout)>,
 }
 
 #[derive(Default)]
@@ -125,6 +142,16 @@ impl FramePass<'_> {
         // A leg that was only stopped has the echo of another's error.
         finished.sort_by_key(|leg| leg.as_ref().is_err_and(anyhow::Error::is::<Cancelled>));
         let finished = finished.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut sizes: Vec<(f64, Layout)> = finished.iter().flat_map(|leg| leg.sizes.clone()).collect();
+        if reel.video.fit == Fit::Lossless && !sizes.iter().all(|&(_, size)| reel.video.holds(size)) {
+            bail!(Resized(sizes.into_iter().map(|(_, size)| size).collect()));
+        }
+        sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sizes.dedup_by_key(|&mut (_, size)| size);
+        if reel.video.fit != Fit::Contain || sizes.iter().all(|&(_, size)| size == reel.video.layout) {
+            sizes.clear();
+        }
+        let sizes = sizes.into_iter().map(|(time, size)| PictureSize { time, bounds: size.bounds() }).collect();
         read.sort_by_key(|&(number, _)| number);
         let readings: Vec<Reading> = read.into_iter().map(|(_, reading)| reading).collect();
 
@@ -149,7 +176,7 @@ impl FramePass<'_> {
             reel.hardware.unwrap_or("software"),
             if legs.len() > 1 { "s" } else { "" }
         );
-        Ok(Examined { observations, readings, damage, decoders })
+        Ok(Examined { observations, readings, damage, decoders, sizes })
     }
 
     fn run_leg(&self, reel: Reel, queues: Queues, readers: Option<&Readers>) -> Result<Finished> {
@@ -170,6 +197,7 @@ impl FramePass<'_> {
             last_time,
             is_cut_short: decoded.is_cut_short,
             complaint: decoded.complaints.pop(),
+            sizes: decoded.sizes,
         })
     }
 
@@ -216,7 +244,8 @@ impl FramePass<'_> {
                 none => none.insert(readers.reader()?),
             };
             let reading = reader.read(&line, is_steady)?;
-            if reading.confidence >= 85.0 && reading.text.len() >= 8 {
+            let is_safe = !self.config.mask_secrets || !secrets::may_hold_part(&reading.text);
+            if reading.confidence >= 85.0 && reading.text.len() >= 8 && is_safe {
                 let mut text = reading.text.clone();
                 self.config.mask([&mut text]);
                 self.task.preview(time, &text);

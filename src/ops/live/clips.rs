@@ -19,14 +19,12 @@ use crate::screen::evidence::{Capture, Ending, Kind, Pace};
 use crate::screen::replay::Buffer;
 use crate::store::home::Home;
 use crate::store::session::Session;
+use crate::store::session_folder::{SHEET_FILE, VIDEO_FILE};
 use crate::store::sessions::{Sessions, Stored};
 use crate::store::takes::{Slate, Take};
 use crate::task::Task;
 use crate::vision::picture;
 
-pub const VIDEO_FILE: &str = "recording.mp4";
-const SHEET_FILE: &str = "contactsheet.png";
-const LATEST_SHEET_FILE: &str = "latest-contactsheet.png";
 pub const BLANK: &str = "The picture is blank: one colour all over. The screen may be locked or asleep, or capture may \
                          be denied. `screenmind doctor` checks it.";
 
@@ -178,7 +176,7 @@ fn draw_sheet(home: &Home, stored: &Stored, style: Style) -> Result<Sheet> {
     })?;
     let (path, png) = (stored.folder.join(SHEET_FILE), picture::png(&image)?);
     files::replace(&path, &png)?;
-    files::replace(&home.root.join(LATEST_SHEET_FILE), &png)?;
+    files::replace(&Sessions::of(home).latest_sheet(), &png)?;
     Ok(Sheet { path, ..sheet })
 }
 

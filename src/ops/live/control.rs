@@ -113,3 +113,9 @@ pub fn salvage_all(home: &Home) -> Vec<String> {
     }
     notes
 }
+
+/// Drops the uncollected recording that became `session`.
+pub fn drop_results_of(home: &Home, session: &str) {
+    let became_it = |take: &&Take| take.result::<Outcome>().is_some_and(|outcome| outcome.sessions() == [session]);
+    Take::all(home).iter().filter(became_it).for_each(Take::remove);
+}

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::clips::{Developer, Followed, Outcome, Recorded, Shoot, VIDEO_FILE};
+use super::clips::{Developer, Followed, Outcome, Recorded, Shoot};
 use super::control::salvage_all;
 use super::lab::Lab;
 use crate::config::Config;
@@ -16,6 +16,7 @@ use crate::screen::replay::Buffer;
 use crate::screen::target::Target;
 use crate::screen::{Purpose, recorder};
 use crate::store::home::Home;
+use crate::store::session_folder::VIDEO_FILE;
 use crate::store::takes::{Mode, Slate, Take, unix_time};
 use crate::task::Task;
 
@@ -58,7 +59,12 @@ pub fn record(home: &Home, request: &Request, started: impl FnOnce(&Slate), task
     let config = home.config()?;
     let plan = Plan::new(request, &config)?;
     let (take, lock) = Take::begin(home, request.mode)?;
-    let outcome = Filming { home, config: &config, request, plan, take: &take, task }.run(started);
+    let has_page = matches!(request.mode, Mode::Observe | Mode::Replay);
+    let page = has_page.then(|| ControlPage::serve(take.clone())).transpose().inspect_err(|_| take.remove())?;
+    let outcome = Filming { home, config: &config, request, plan, take: &take, page: page.as_ref(), task }.run(started);
+    if let Some(page) = page {
+        page.close(outcome.as_ref().err().map(|error| format!("{error:#}")));
+    }
     let mut outcome = match outcome {
         Err(error) if take.slate().is_none() => {
             take.remove();
@@ -132,12 +138,13 @@ struct Filming<'a> {
     request: &'a Request,
     plan: Plan,
     take: &'a Take,
+    page: Option<&'a ControlPage>,
     task: &'a Task,
 }
 
 impl Filming<'_> {
     fn run(&self, started: impl FnOnce(&Slate)) -> Result<Outcome> {
-        let Self { home, config, request, plan, take, task } = self;
+        let Self { home, config, request, plan, take, task, .. } = self;
         let mut camera = Camera::open(&request.target, Purpose::Motion { fps: plan.fps }, config, task)?;
         let (shoot, followed) = if plan.window_seconds.is_some() {
             std::fs::create_dir(take.pieces())?;
@@ -163,12 +170,10 @@ impl Filming<'_> {
 
     /// Also returns the times of the frames.
     fn film(&self, camera: &mut Camera, output: Output, started: impl FnOnce(&Slate)) -> Result<(Shoot, Vec<f64>)> {
-        let Self { plan, take, task, .. } = self;
+        let Self { plan, take, page, task, .. } = self;
         let began_blank = is_blank(&camera.still()?);
         let mut encoder = Encoder::start(output, camera.layout, plan.fps)?;
-        let has_page = matches!(self.request.mode, Mode::Observe | Mode::Replay);
-        let page = has_page.then(|| ControlPage::serve((*take).clone())).transpose()?;
-        let (mut unannounced, mut trimmed) = (Some((self.slate(camera, page.as_ref()), started)), 0.0);
+        let (mut unannounced, mut trimmed) = (Some((self.slate(camera), started)), 0.0);
         task.begin("Recording");
         let mut ended = recorder::record(camera, &mut encoder, plan.fps, |now| {
             if let Some((slate, started)) = unannounced.take() {
@@ -184,11 +189,12 @@ impl Filming<'_> {
             Ok(ended.or((now >= plan.limit).then(|| plan.at_limit.clone())))
         });
         let (end, times) = (camera.elapsed(), std::mem::take(&mut encoder.times));
-        drop(page);
+        page.inspect(|page| page.tell_ended(&ended));
         task.announce(None);
         task.begin("Finishing");
         if let Err(error) = encoder.finish() {
             ended = Ending::Failed(format!("{error:#}"));
+            page.inspect(|page| page.tell_ended(&ended));
         }
         if unannounced.is_some() || take.is_empty() {
             take.remove();
@@ -198,7 +204,7 @@ impl Filming<'_> {
         Ok((Shoot { ended, end: Some(end), warnings, began_blank }, times))
     }
 
-    fn slate(&self, camera: &Camera, page: Option<&ControlPage>) -> Slate {
+    fn slate(&self, camera: &Camera) -> Slate {
         Slate {
             mode: self.request.mode,
             backend: camera.backend,
@@ -208,7 +214,7 @@ impl Filming<'_> {
             limit: self.plan.limit,
             window_seconds: self.plan.window_seconds,
             output_name: self.plan.output_name.clone(),
-            control_page: page.map(|page| page.url.clone()),
+            control_page: self.page.map(|page| page.url.clone()),
             warnings: [self.plan.warnings.clone(), camera.warnings()].concat(),
         }
     }

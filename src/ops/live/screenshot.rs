@@ -12,6 +12,7 @@ use crate::screen::camera::{Camera, is_blank};
 use crate::screen::evidence::{Capture, Ending, Kind, Pace};
 use crate::screen::target::Target;
 use crate::store::home::Home;
+use crate::store::session_folder::SCREENSHOT_FILE;
 use crate::store::sessions::Stored;
 use crate::store::takes::unix_time;
 use crate::task::Task;
@@ -41,7 +42,7 @@ pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screensho
     drop(camera);
     task.begin("Reading");
     let lab = Lab::new(home, &config, None)?;
-    let path = lab.file("screenshot.png");
+    let path = lab.file(SCREENSHOT_FILE);
     files::replace(&path, &picture::png(&image)?)?;
     let mut media = probe(&path, task)?;
     media.duration = HELD_FOR;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use regex::RegexBuilder;
 
-use super::clips::{BLANK, VIDEO_FILE, end_at};
+use super::clips::{BLANK, end_at};
 use super::lab::{Lab, Label, tidy};
 use crate::analysis::vigil::{Finding, Sign, Vigil, Wanted};
 use crate::config::Config;
@@ -18,6 +18,7 @@ use crate::screen::evidence::{Capture, Ending, Kind, Pace};
 use crate::screen::target::Target;
 use crate::screen::{Purpose, recorder};
 use crate::store::home::Home;
+use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, VIDEO_FILE};
 use crate::store::sessions::Stored;
 use crate::store::takes::unix_time;
 use crate::task::Task;
@@ -35,8 +36,6 @@ const LONGEST_PATTERN: usize = 1000;
 /// read once it has lasted a second, and the decoder holds a few frames back.
 const OPENING_LOOKS: [f64; 8] = [0.15, 0.3, 0.6, 1.0, 1.1, 1.2, 1.3, 1.4];
 const OPENING_END: f64 = OPENING_LOOKS[OPENING_LOOKS.len() - 1] + 0.1;
-pub const BEFORE_FILE: &str = "before.png";
-pub const AFTER_FILE: &str = "after.png";
 
 #[derive(Clone)]
 pub struct Request {
@@ -92,7 +91,9 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let (Sat { vigil, looks, ended }, mut session) = (sat?, session?);
     end_at(&mut session, vigil.latest().time);
     let mut finding = vigil.conclude(&session.text);
-    config.mask(finding.texts());
+    if config.mask_secrets {
+        finding.mask_secrets();
+    }
     let is_blank = is_blank(&before) && finding.sign.is_none();
     let steady = &looks[looks.iter().rposition(|&time| time < OPENING_END).unwrap_or(0)..];
     let pace = Pace { frames: looks.len(), ..Pace::of(steady, finding.time, 1.0 / plan.interval) };

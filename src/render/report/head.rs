@@ -67,6 +67,12 @@ fn text_source(session: &Session) -> &'static str {
 
 fn picture_summary(session: &Session) -> Vec<String> {
     let mut lines = vec![density(&session.density, session.frames.len()), text_source(session).to_owned()];
+    let sizes = session
+        .picture_sizes
+        .iter()
+        .map(|it| format!("{}x{} from {}", it.bounds.width(), it.bounds.height(), stamp(it.time)));
+    let sizes = Vec::from_iter(sizes.take(4).chain((session.picture_sizes.len() > 4).then(|| "and so on".to_owned())));
+    lines.extend(sizes.first().map(|_| format!("The picture changes size: {}", sizes.join(", "))));
     let lasting =
         session.restless.iter().filter(|region| region.end - region.start >= 0.5 * session.about.range.length());
     let restless: Vec<String> = lasting.take(4).map(|region| region.bounds.to_string()).collect();

@@ -1,6 +1,6 @@
 //! A session as one web page, which works from disk and can load nothing from the network.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use base64::Engine;
@@ -13,29 +13,48 @@ use super::report::{documents, outline, trouble};
 use crate::store::session::KeptFrame;
 use crate::store::sessions::Stored;
 use crate::story::Story;
+use crate::text::span::DOUBTFUL;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("viewer.css");
 const SCRIPT: &str = include_str!("viewer.js");
 
-/// `lack` says why the source cannot be played, if it cannot.
-pub fn page(stored: &Stored, lack: Option<&str>) -> Result<String> {
+/// A file for the browser to play, and what it must find there if that is still the same file.
+pub struct Playable {
+    pub path: PathBuf,
+    pub duration: f64,
+    /// Of its first picture.
+    pub size: Option<[usize; 2]>,
+    /// Most browsers can play its kind.
+    pub is_common: bool,
+}
+
+/// A frame besides those kept.
+pub struct Still {
+    pub time: f64,
+    pub jpeg: Vec<u8>,
+}
+
+/// An error in `playable` says why the source cannot be played.
+pub fn page(stored: &Stored, playable: &Result<Playable, String>, stills: &[Still]) -> Result<String> {
     let (session, source) = (&stored.session, &stored.session.about.source);
     let address = |path: &Path| Url::from_file_path(path).ok().map(String::from);
     let frame =
         |frame: &KeptFrame| json!({"time": frame.time, "source": frame.source, "url": address(&stored.path_of(frame))});
-    // Browsers disagree about the clock of a file that begins in the middle of a video.
-    let lack = lack.or(source.part.map(|_| "Only a part of the video was downloaded"));
+    let still = |still: &Still| json!({"time": still.time, "url": format!("data:image/jpeg;base64,{}", STANDARD.encode(&still.jpeg))});
+    let video = |it: &Playable| json!({"url": address(&it.path), "duration": it.duration, "size": it.size, "isCommon": it.is_common});
     let name = Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy();
     let story = Story::new(&session.text, session.about.range);
     let data = json!({
         "title": source.title.as_deref().unwrap_or(&name),
-        "video": address(Path::new(&source.path)).filter(|_| lack.is_none()),
-        "lack": lack,
+        "video": playable.as_ref().ok().map(video),
+        "lack": playable.as_ref().err(),
         "size": [source.width, source.height],
+        "pictureSizes": session.picture_sizes,
         "fps": source.fps,
         "range": session.about.range,
-        "frames": session.frames.iter().map(frame).collect::<Vec<_>>(),
+        "frames": session.frames.iter().map(frame).chain(stills.iter().map(still)).collect::<Vec<_>>(),
+        "doubtful": DOUBTFUL,
         "events": session.events,
         "text": session.text,
         "speech": session.speech.segments,

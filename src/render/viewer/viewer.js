@@ -1,23 +1,25 @@
 // Text from the video reaches the page only through `textContent`, so it stays text.
 
 /** @typedef {[number, number, number, number]} Box */
-/** @typedef {{text: string, start: number, end: number}} Line */
-/** @typedef {Line & {box: Box, pane: [number, number], moves?: {time: number, box: Box}[]}} Span */
+/** @typedef {{text: string, start: number, end: number, speaker?: string}} Line */
+/** @typedef {Line & {box: Box, confidence: number, pane: [number, number], moves?: {time: number, box: Box}[]}} Span */
 /**
  * @typedef {object} Session
  * @property {string} title
- * @property {string | null} video
+ * @property {{url: string, duration: number, size: [number, number] | null, isCommon: boolean} | null} video
  * @property {string | null} lack
  * @property {[number, number]} size
+ * @property {{time: number, box: Box}[]} pictureSizes
  * @property {number | null} fps
  * @property {{start: number, end: number}} range
- * @property {{time: number, source: string, url: string}[]} frames
+ * @property {{time: number, source?: string, url: string}[]} frames
+ * @property {number} doubtful The highest confidence of a doubtful line.
  * @property {{start: number, end: number}[]} events
  * @property {Span[]} text
  * @property {Line[]} speech
  * @property {{start: number, end: number, title: string | null}[]} outline
- * @property {{start: number, end: number, lines: string[]}[]} trouble
- * @property {(Line & {title: string | null})[]} documents
+ * @property {(Line & {lines: string[], again: number[]})[]} trouble
+ * @property {(Line & {title: string | null, doubtful: number[]})[]} documents
  */
 
 const MOST_MATCHES = 300;
@@ -34,18 +36,24 @@ const find = /** @type {HTMLInputElement} */ (part("find"));
 /** @type {Session} */
 const session = JSON.parse(part("data").textContent ?? "");
 const { start, end } = session.range;
+const frames = session.frames.toSorted((a, b) => a.time - b.time);
+const speech = session.speech.map((it) => ({ ...it, text: it.speaker ? `${it.speaker}: ${it.text}` : it.text }));
 const marks = [
   ...session.frames.filter((frame) => frame.source === "scene_change").map(({ time }) => ({ time, kind: "cut" })),
   ...session.events.map((event) => ({ time: event.start, kind: "brief" })),
-  ...session.trouble.map((trouble) => ({ time: trouble.start, kind: "trouble" })),
+  ...session.trouble.flatMap((it) => [it.start, ...it.again]).map((time) => ({ time, kind: "trouble" })),
 ].sort((a, b) => a.time - b.time);
-const findable = [...session.text, ...session.speech]
+const findable = [...session.text, ...speech]
   .map((line) => ({ line, folded: fold(line.text) }))
   .sort((a, b) => a.line.start - b.line.start);
 
 let now = start;
 let isPlaying = false;
 let hasVideo = true;
+/** The video's own clock at its first frame. Some browsers keep a file's clock, and others start at 0. */
+let origin = NaN;
+/** @type {Line | Span | undefined} The line that was last gone to. */
+let chosen;
 /** @type {Span[]} */
 let listed = [];
 /** @type {Line[]} */
@@ -88,14 +96,25 @@ function mark(time, kind) {
 
 /**
  * @param {Line | Span} line
+ * @param {() => void} activate
  * @param {string} shown What stands for it, where it is too long to list.
  */
-function row(line, shown = line.text) {
+function row(line, activate = () => goTo(line), shown = line.text) {
   const [row, copy] = [element("li"), element("button", "Copy")];
   row.append(element("time", stamp(line.start)), element("span", shown), copy);
-  row.onclick = () => getSelection()?.isCollapsed && seek(line.start);
+  row.tabIndex = 0;
+  row.classList.toggle("doubtful", "confidence" in line && line.confidence <= session.doubtful);
+  row.onclick = () => getSelection()?.isCollapsed && activate();
+  row.onkeydown = (event) => {
+    const step = { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling }[event.key];
+    if (event.target !== row || (step === undefined && !["Enter", " "].includes(event.key))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (step === undefined) activate();
+    else if (step instanceof HTMLElement) step.focus();
+  };
   row.onmouseenter = () => point(line);
-  row.onmouseleave = () => point(undefined);
+  row.onmouseleave = () => point(chosen);
   copy.onclick = async (event) => {
     event.stopPropagation();
     copy.textContent = await navigator.clipboard.writeText(line.text).then(() => "Copied", () => "Not allowed");
@@ -107,19 +126,42 @@ function row(line, shown = line.text) {
 /** @param {Session["documents"][number]} stitched */
 function documentRow(stitched) {
   const lines = stitched.text.trimEnd().split("\n");
-  const item = row(stitched, stitched.title ?? lines.find((line) => line.trim()));
-  const details = element("details");
-  details.append(element("summary", `${lines.length} lines`), element("pre", stitched.text));
+  const item = row(stitched, () => seek(stitched.start), stitched.title ?? lines.find((line) => line.trim()));
+  const [details, text] = [element("details"), Object.assign(element("pre"), { tabIndex: 0 })];
+  const doubtful = new Set(stitched.doubtful);
+  lines.forEach((line, at) =>
+    text.append(doubtful.has(at + 1) ? Object.assign(element("mark", line), { className: "doubtful" }) : line, "\n")
+  );
+  const doubts = doubtful.size ? `, ${doubtful.size} doubtful` : "";
+  details.append(element("summary", `${lines.length} lines${doubts}`), text);
   details.onclick = (event) => event.stopPropagation();
   item.append(details);
   return item;
 }
 
+/** @param {Session["trouble"][number]} trouble */
+function troubleRow(trouble) {
+  /** @param {number} time */
+  const goToHeadline = (time) => {
+    const showing = session.text.filter((span) => span.end > time && span.start <= time + trouble.end - trouble.start);
+    const headline = showing.find((span) => span.text === trouble.text);
+    headline ? goTo(headline, Math.max(time, headline.start)) : seek(time);
+  };
+  const item = row({ ...trouble, text: trouble.lines.join("\n") }, () => goToHeadline(trouble.start));
+  const again = Object.assign(element("div", "Again at"), { className: "again" });
+  for (const time of trouble.again) {
+    again.append(Object.assign(element("button", stamp(time)), { onclick: () => goToHeadline(time) }));
+  }
+  again.onclick = (event) => event.stopPropagation();
+  if (trouble.again.length) item.append(again);
+  return item;
+}
+
 /** Gives a tab to each list that has anything in it, and opens the first. */
 function showStory() {
-  part("trouble").append(...session.trouble.map((it) => row({ ...it, text: it.lines.join("\n") })));
+  part("trouble").append(...session.trouble.map(troubleRow));
   const sections = session.outline.length > 1 ? session.outline : [];
-  part("outline").append(...sections.map((it) => row({ ...it, text: it.title ?? "" })));
+  part("outline").append(...sections.map((it) => row({ ...it, text: it.title ?? "" }, () => seek(it.start))));
   part("documents").append(...session.documents.map(documentRow));
   const all = ["trouble", "outline", "documents"].map(part);
   const tabs = all.filter((list) => list.children.length > 0).map((list) => {
@@ -136,17 +178,30 @@ function showStory() {
   tabs[0]?.click();
 }
 
-/** @param {Span} span */
-function boxNow(span) {
-  return span.moves?.findLast((move) => move.time <= now)?.box ?? span.box;
+function frameNow() {
+  return frames.findLast((frame) => frame.time <= now) ?? frames[0];
 }
 
 /**
- * Outlines a line in the picture, if it is there now.
+ * @param {Line} line
+ * @param {number} time
+ */
+function isShownAt(line, time) {
+  return line.start <= time && (time < line.end || time === line.start);
+}
+
+/** @param {Span} span */
+function boxAt(span, time = now) {
+  return span.moves?.findLast((move) => move.time <= time)?.box ?? span.box;
+}
+
+/**
+ * Outlines a line, if it is in the picture. A kept frame may be older than the play head.
  * @param {Line | Span | undefined} line
  */
 function point(line) {
-  const box = line && "box" in line && listed.includes(line) ? boxNow(line) : undefined;
+  const time = hasVideo ? Math.min(now, end - NUDGE / 2) : frameNow()?.time;
+  const box = line && "box" in line && isShownAt(line, time) ? boxAt(line, time) : undefined;
   part("spot").hidden = !box?.[2];
   const [left, top, width, height] = (box ?? []).map((value, at) => `${100 * value / session.size[at % 2]}%`);
   Object.assign(part("spot").style, { left, top, width, height });
@@ -158,7 +213,7 @@ function point(line) {
  * @param {Span} b
  */
 function readingOrder(a, b) {
-  const [[ax, ay, , ah], [bx, by, , bh]] = [boxNow(a), boxNow(b)];
+  const [[ax, ay, , ah], [bx, by, , bh]] = [boxAt(a), boxAt(b)];
   const down = ay + ah / 2 - by - bh / 2;
   if (Math.abs(a.pane[0] - b.pane[0]) > SAME_EDGE) return a.pane[0] - b.pane[0];
   return Math.abs(down) > Math.min(ah, bh) / 2 ? down : ax - bx;
@@ -171,8 +226,9 @@ function showScreenText() {
   listed = showing;
   const rows = showing.map((span) => row(span));
   rows.forEach((row, at) => row.classList.toggle("pane", showing[at].pane[0] - showing[at - 1]?.pane[0] > SAME_EDGE));
+  const hadFocus = part("screen").contains(document.activeElement);
   part("screen").replaceChildren(...rows);
-  point(undefined);
+  if (hadFocus) (rows[listed.findIndex((span) => span === chosen)] ?? rows[0])?.focus();
 }
 
 /**
@@ -190,18 +246,39 @@ function highlight(list, at) {
 function show() {
   part("head").style.left = place(now);
   part("clock").textContent = part("timeline").ariaValueText = `${stamp(now)} / ${stamp(end)}`;
-  const frame = session.frames.findLast((frame) => frame.time <= now) ?? session.frames[0];
+  const frame = frameNow();
   if (!hasVideo && frame && still.getAttribute("src") !== frame.url) still.src = frame.url;
+  const size = session.pictureSizes.findLast((size) => size.time <= (hasVideo ? now : frame?.time))?.box;
+  const [width, height] = session.size.map((side, at) => `${100 * (size ? size[2 + at] / side : 1)}%`);
+  [video, still].forEach((picture) => Object.assign(picture.style, { width, height }));
   showScreenText();
+  point(chosen);
+  highlight(part("screen"), listed.findIndex((span) => span === chosen));
   highlight(part("outline"), session.outline.findLastIndex((section) => section.start <= now));
-  highlight(part("speech"), session.speech.findLastIndex((line) => line.start <= now));
+  highlight(part("speech"), speech.findLastIndex((line) => line.start <= now));
 }
 
-/** @param {number} time */
-function seek(time) {
-  now = Math.max(start, Math.min(end, time + NUDGE));
-  if (hasVideo) video.currentTime = now;
+/**
+ * @param {number} time
+ * @param {Line | Span} [line] To be marked there.
+ */
+function seek(time, line) {
+  [now, chosen] = [Math.max(start, Math.min(end, time + NUDGE)), line];
+  if (hasVideo && origin >= 0) video.currentTime = origin + now;
+  part("unseen").hidden = true;
   show();
+}
+
+/**
+ * Goes to a line and marks it. Where frames stand in, it goes to one that shows the line.
+ * @param {Line | Span} line
+ */
+function goTo(line, time = line.start) {
+  const needsFrame = !hasVideo && "box" in line;
+  const showing = needsFrame ? frames.filter((frame) => isShownAt(line, frame.time)) : [];
+  const frame = showing.find((frame) => frame.time >= time) ?? showing.at(-1);
+  seek(frame?.time ?? time, line);
+  part("unseen").hidden = !needsFrame || frame !== undefined;
 }
 
 /** @param {boolean} shouldPlay */
@@ -218,7 +295,8 @@ let lastTick = performance.now();
 /** @param {number} tick */
 function advance(tick) {
   if (isPlaying) {
-    now = Math.min(end, hasVideo ? (video.ended ? end : video.currentTime) : now + (tick - lastTick) / 1000);
+    const played = video.ended ? end : origin >= 0 ? video.currentTime - origin : now;
+    now = Math.min(end, hasVideo ? played : now + (tick - lastTick) / 1000);
     if (now >= end) play(false);
     show();
   }
@@ -232,8 +310,9 @@ function useFrames(reason) {
   video.pause();
   video.hidden = true;
   still.hidden = session.frames.length === 0;
-  Object.assign(part("notice"), { hidden: false, textContent: `${reason}, so the kept frames are shown.` });
-  show();
+  const instead = frames.length ? "the kept frames are shown" : "it cannot be played here";
+  Object.assign(part("notice"), { hidden: false, textContent: `${reason}, so ${instead}.` });
+  chosen ? goTo(chosen) : show();
 }
 
 function search() {
@@ -243,17 +322,16 @@ function search() {
   const more = found.length > matches.length ? `, the first ${matches.length} shown` : "";
   part("results").hidden = words.length === 0;
   part("count").textContent = `${found.length} ${found.length === 1 ? "match" : "matches"}${more}`;
-  part("matches").replaceChildren(...matches.map((line) => row(line)));
+  part("matches").replaceChildren(...matches.map((line, at) => row(line, () => goToMatch(at))));
   part("hits").replaceChildren(...matches.map((line) => mark(line.start, "hit")));
 }
 
-/** @param {number} step */
-function goToMatch(step) {
+/** @param {number} at */
+function goToMatch(at) {
   if (matches.length === 0) return;
-  match = (Math.max(match + step, -1) + matches.length) % matches.length;
-  seek(matches[match].start);
+  match = (Math.max(at, -1) + matches.length) % matches.length;
+  goTo(matches[match]);
   highlight(part("matches"), match);
-  point(matches[match]);
 }
 
 /** @param {number} step */
@@ -261,7 +339,7 @@ function stepFrame(step) {
   play(false);
   const fps = session.fps ?? 30;
   if (hasVideo) seek((Math.floor(now * fps) + step) / fps);
-  else goToNearest(session.frames, step);
+  else goToNearest(frames, step);
 }
 
 /**
@@ -292,7 +370,7 @@ const KEYS = {
   "]": () => goToNearest(marks, 1),
   "/": () => find.select(),
   t: switchTheme,
-  Enter: (event) => goToMatch(event.shiftKey ? -1 : 1),
+  Enter: (event) => goToMatch(match + (event.shiftKey ? -1 : 1)),
   Escape: () => {
     find.value = "";
     find.blur();
@@ -302,10 +380,11 @@ const KEYS = {
 
 document.onkeydown = (event) => {
   const isTyping = event.target === find && (event.isComposing || !["Enter", "Escape"].includes(event.key));
-  const isPressing = event.target instanceof Element && event.target.matches("button, summary") &&
-    event.key === "Enter";
+  const target = /** @type {Element} */ (event.target);
+  const isPressing = target.matches("button, summary") && ["Enter", " "].includes(event.key);
+  const isScrolling = target.matches("pre") && /^(Arrow|Home|End| )/.test(event.key);
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
-  if (isTyping || isPressing || isShortcut || !Object.hasOwn(KEYS, event.key)) return;
+  if (isTyping || isPressing || isScrolling || isShortcut || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key](event);
 };
@@ -315,26 +394,52 @@ part("timeline").onpointerdown = part("timeline").onpointermove = (event) => {
   const { left, width } = part("timeline").getBoundingClientRect();
   // A brief event is too short to hit by position.
   const marked = /** @type {HTMLElement} */ (event.target).dataset.time;
-  seek(marked ? Number(marked) : start + (end - start) * (event.clientX - left) / width);
+  const hit = [...part("hits").children].indexOf(/** @type {Element} */ (event.target));
+  if (hit >= 0) goToMatch(hit);
+  else seek(marked ? Number(marked) : start + (end - start) * (event.clientX - left) / width);
 };
 part("play").onclick = part("picture").onclick = () => play(!isPlaying);
 part("theme").onclick = switchTheme;
 find.oninput = search;
 
 const UNPLAYABLE = "This browser cannot play the video";
-video.onerror = () => useFrames(UNPLAYABLE);
-// With sound that it knows and a picture that it does not, a browser plays the sound without a word.
-video.onloadedmetadata = () =>
-  session.size[0] > 0 && video.videoWidth === 0 ? useFrames(UNPLAYABLE) : seek(now - NUDGE);
+const SINCE = "since this page was made (`screenmind open` makes it again)";
+
+/** A page cannot read a file, so it goes by what the player says of it. */
+function hasChanged() {
+  const { duration = 0, size = null } = session.video ?? {};
+  // Browsers only estimate the length of some sound files.
+  const slack = size ? 0.5 + duration / 100 : 1 + duration / 4;
+  const isOtherLength = [video.duration, video.duration - origin].every((it) => Math.abs(it - duration) > slack);
+  const isOtherSize = size !== null && size[0] !== video.videoWidth && size[1] !== video.videoHeight;
+  return (Number.isFinite(video.duration) && isOtherLength) || isOtherSize;
+}
+
+video.onerror = () => {
+  // These are Chromium's and Firefox's words for a file that cannot be opened at all.
+  if (/Format error|Failed to open/.test(video.error?.message ?? "")) useFrames(`The file has moved or gone ${SINCE}`);
+  else useFrames(session.video?.isCommon ? `${UNPLAYABLE}, or the file has changed ${SINCE}` : UNPLAYABLE);
+};
+video.onloadedmetadata = () => {
+  // With sound that it knows and a picture that it does not, a browser plays the sound without a word.
+  if (session.size[0] > 0 && video.videoWidth === 0) return useFrames(UNPLAYABLE);
+  // A seek to 0 lands on the first frame, wherever the clock starts.
+  video.currentTime = 0;
+  video.addEventListener("seeked", () => {
+    origin = video.currentTime;
+    hasChanged() ? useFrames(`The file has changed ${SINCE}`) : seek(now - NUDGE, chosen);
+  }, { once: true });
+};
+still.onerror = () => part("notice").textContent = `The session's frames have moved or gone ${SINCE}.`;
 
 document.title = part("title").textContent = session.title;
 part("picture").style.setProperty("--shape", String(session.size[0] / session.size[1] || 16 / 9));
 part("marks").replaceChildren(...marks.map(({ time, kind }) => mark(time, kind)));
-session.speech.forEach((line) => part("speech").append(row(line)));
+speech.forEach((line) => part("speech").append(row(line)));
 showStory();
 part("said").hidden = session.speech.length === 0;
 part("seen").hidden = session.frames.length === 0;
-if (session.video) video.src = session.video;
+if (session.video) video.src = session.video.url;
 else useFrames(session.lack ?? UNPLAYABLE);
 show();
 requestAnimationFrame(advance);

@@ -1,19 +1,26 @@
 //! The page on which a person marks and finishes a recording. Any site in their browser can reach loopback,
 //! so a request needs the secret in the address, and our own Host and Origin.
 
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
+use serde_json::json;
 use tiny_http::{Header, Method, Request, Response, Server};
 
+use super::evidence::Ending;
+use crate::task::lock;
+
+/// The longest that a poll waits for news.
+const HOLD: Duration = Duration::from_millis(250);
 const PAGE: &str = include_str!("page.html");
 const SCRIPT: &str = include_str!("control.js");
 const POLICY: &str =
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 /// The recording, as the page sees it.
-pub trait Controls: Send + 'static {
+pub trait Controls: Send + Sync + 'static {
     fn state(&self) -> State;
     fn mark(&self) -> Result<()>;
     fn finish(&self) -> Result<()>;
@@ -29,10 +36,36 @@ pub struct State {
     pub marks: Vec<f64>,
 }
 
+/// How the recording ended, as the page is told.
+#[derive(Clone, Serialize)]
+struct End {
+    reason: String,
+    is_failure: bool,
+    /// Somebody pressed Finish, or its like.
+    was_asked: bool,
+    /// Nothing more will be told.
+    is_final: bool,
+}
+
+#[derive(Default)]
+struct Status {
+    end: Option<End>,
+    /// A page has asked for the state, and has not yet been given the final one.
+    is_awaited: bool,
+}
+
+struct Handler<C> {
+    controls: C,
+    host: String,
+    secret: String,
+    status: Arc<(Mutex<Status>, Condvar)>,
+}
+
 /// It is served until it is dropped.
 pub struct ControlPage {
     pub url: String,
     server: Arc<Server>,
+    status: Arc<(Mutex<Status>, Condvar)>,
 }
 
 impl ControlPage {
@@ -42,44 +75,95 @@ impl ControlPage {
         let (host, server, mut random) = (server.server_addr().to_string(), Arc::new(server), [0; 16]);
         getrandom::fill(&mut random)?;
         let secret = format!("{:032x}", u128::from_le_bytes(random));
-        let page = Self { url: format!("http://{host}/{secret}/"), server: server.clone() };
+        let page = Self { url: format!("http://{host}/{secret}/"), server: server.clone(), status: Arc::default() };
+        let handler = Arc::new(Handler { controls, host, secret, status: page.status.clone() });
         std::thread::spawn(move || {
             for request in server.incoming_requests() {
-                let (status, kind, body) = answer(&request, &host, &secret, &controls);
-                let headers = [
-                    ("Content-Type", format!("{kind}; charset=utf-8")),
-                    ("Content-Security-Policy", POLICY.to_owned()),
-                    ("Cache-Control", "no-store".to_owned()),
-                    ("Connection", "close".to_owned()),
-                ];
-                let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
-                let response = Response::from_string(body).with_status_code(status);
-                let _ = request.respond(headers.fold(response, Response::with_header));
+                let handler = handler.clone();
+                // A poll is held for a while, and must not keep a button waiting.
+                std::thread::spawn(move || handler.respond(request));
             }
         });
         Ok(page)
     }
+
+    /// The screen is no longer being recorded. What was captured has yet to be saved.
+    pub fn tell_ended(&self, ended: &Ending) {
+        let (reason, is_failure, was_asked) = (ended.to_string(), ended.is_failure(), *ended == Ending::Stopped);
+        lock(&self.status.0).end = Some(End { reason, is_failure, was_asked, is_final: false });
+        self.status.1.notify_all();
+    }
+
+    /// Tells an open page how saving went, and then stops serving it.
+    pub fn close(self, failure: Option<String>) {
+        let mut status = lock(&self.status.0);
+        let failed = failure.map(|reason| End { reason, is_failure: true, was_asked: false, is_final: true });
+        status.end = failed.or(status.end.take().map(|end| End { is_final: true, ..end }));
+        self.status.1.notify_all();
+        drop(self.status.1.wait_timeout_while(status, 2 * HOLD, |status| status.is_awaited));
+    }
 }
 
-fn answer(request: &Request, host: &str, secret: &str, controls: &impl Controls) -> (u16, &'static str, String) {
-    let header = |name| request.headers().iter().find(|header| header.field.equiv(name)).map(|it| it.value.as_str());
-    let (given, name) = request.url().trim_start_matches('/').split_once('/').unwrap_or_default();
-    // Hashes are compared in constant time.
-    let is_ours = blake3::hash(given.as_bytes()) == blake3::hash(secret.as_bytes())
-        && header("Host") == Some(host)
-        && header("Origin").is_none_or(|origin| origin == format!("http://{host}"));
-    let done = match (request.method(), name) {
-        _ if !is_ours => return (403, "text/plain", "Use the address that screenmind gave.".to_owned()),
-        (Method::Get, "") => return (200, "text/html", PAGE.to_owned()),
-        (Method::Get, "control.js") => return (200, "text/javascript", SCRIPT.to_owned()),
-        (Method::Get, "state") => Ok(()),
-        (Method::Post, "mark") => controls.mark(),
-        (Method::Post, "finish") => controls.finish(),
-        _ => return (404, "text/plain", "There is no such page.".to_owned()),
-    };
-    match done.and_then(|()| Ok(serde_json::to_string(&controls.state())?)) {
-        Ok(state) => (200, "application/json", state),
-        Err(error) => (409, "text/plain", format!("{error:#}")),
+impl<C: Controls> Handler<C> {
+    /// `next` is a long poll: a hidden tab's timers are slowed, but its requests are not.
+    fn respond(&self, request: Request) {
+        let ((status, changed), is_poll) = (&*self.status, self.authorised(&request) == Some("next"));
+        if is_poll {
+            let mut status = lock(status);
+            status.is_awaited = true;
+            drop(changed.wait_timeout(status, HOLD));
+        }
+        let end = lock(status).end.clone();
+        let is_last = is_poll && end.as_ref().is_some_and(|end| end.is_final);
+        let (code, kind, body) = self.answer(&request, end);
+        let headers = [
+            ("Content-Type", format!("{kind}; charset=utf-8")),
+            ("Content-Security-Policy", POLICY.to_owned()),
+            ("Cache-Control", "no-store".to_owned()),
+        ];
+        let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
+        let _ =
+            request.respond(headers.fold(Response::from_string(body).with_status_code(code), Response::with_header));
+        if is_last {
+            lock(status).is_awaited = false;
+            changed.notify_all();
+        }
+    }
+
+    /// The name of what is asked for, if the request is our own page's.
+    fn authorised<'a>(&self, request: &'a Request) -> Option<&'a str> {
+        let Self { host, secret, .. } = self;
+        let header =
+            |name| request.headers().iter().find(|header| header.field.equiv(name)).map(|it| it.value.as_str());
+        let (given, name) = request.url().trim_start_matches('/').split_once('/').unwrap_or_default();
+        // Hashes are compared in constant time.
+        let is_ours = blake3::hash(given.as_bytes()) == blake3::hash(secret.as_bytes())
+            && header("Host") == Some(host)
+            && header("Origin").is_none_or(|origin| origin == format!("http://{host}"));
+        is_ours.then_some(name)
+    }
+
+    fn answer(&self, request: &Request, end: Option<End>) -> (u16, &'static str, String) {
+        let name = self.authorised(request);
+        let done = match (request.method(), name.unwrap_or_default()) {
+            _ if name.is_none() => return (403, "text/plain", "Use the address that screenmind gave.".to_owned()),
+            (Method::Get, "") => return (200, "text/html", PAGE.to_owned()),
+            (Method::Get, "control.js") => return (200, "text/javascript", SCRIPT.to_owned()),
+            (Method::Get, "state" | "next") => Ok(()),
+            (Method::Post, "mark") if end.is_some() => Err(anyhow!("The recording has ended.")),
+            (Method::Post, "finish") if end.is_some() => Ok(()),
+            (Method::Post, "mark") => self.controls.mark(),
+            (Method::Post, "finish") => self.controls.finish(),
+            _ => return (404, "text/plain", "There is no such page.".to_owned()),
+        };
+        match done {
+            Ok(()) => {
+                let mut state = json!(self.controls.state());
+                state["end"] = json!(end);
+                (200, "application/json", state.to_string())
+            }
+            Err(error) => (409, "text/plain", format!("{error:#}")),
+        }
     }
 }
 

@@ -10,19 +10,20 @@ use anyhow::{Context, Result};
 
 use super::home::Home;
 use super::sessions::Sessions;
-use crate::files::{self, Lock};
+use crate::files;
 use crate::task::{Cancelled, Task};
 pub use tables::{Entry, Tables};
 
 /// Raise it when the tables, or the forms of text in them, change.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// The second is for a home that has an `index.db` of its own.
+const NAMES: [&str; 2] = ["index", "screenmind-index"];
 
 struct Index<'a> {
     home: &'a Home,
     path: PathBuf,
     /// Holds the stamp that the file had when it was last left whole. SQLite misses damage within a value.
     seal: PathBuf,
-    _turn: Lock,
 }
 
 /// Brings the index up to date with the session folders.
@@ -32,14 +33,13 @@ pub fn sync(home: &Home, task: &Task) -> Result<()> {
 
 /// Brings the index up to date, then does `work` with it.
 pub fn consult<T>(home: &Home, task: &Task, work: impl Fn(&Tables) -> Result<T>) -> Result<T> {
-    let index = Index {
-        home,
-        path: home.root.join("index.db"),
-        seal: home.folder("locks")?.join("index.seal"),
-        _turn: home.claim("index", task)?,
-    };
+    let (_turn, locks) = (home.claim("index", task)?, home.folder("locks")?);
+    let named =
+        |name| Index { home, path: home.root.join(format!("{name}.db")), seal: locks.join(format!("{name}.seal")) };
+    let [usual, other] = NAMES.map(named);
+    let index = if !other.path.exists() && usual.is_ours() { usual } else { other };
     let attempt = || work(&index.refreshed(task)?);
-    if std::fs::read_to_string(&index.seal).is_ok_and(|seal| seal == index.stamp()) {
+    if index.is_sealed() {
         match attempt() {
             Err(error) if error.is::<rusqlite::Error>() => {}
             result => return result,
@@ -56,8 +56,24 @@ impl Index<'_> {
         format!("{VERSION} {} {}", self.home.masks_secrets(), files::stamp(&self.path).unwrap_or_default())
     }
 
+    fn is_sealed(&self) -> bool {
+        std::fs::read_to_string(&self.seal).is_ok_and(|seal| seal == self.stamp())
+    }
+
+    /// A file that is no database is taken for a damaged index only if one was ever made here.
+    fn is_ours(&self) -> bool {
+        self.path.symlink_metadata().is_err()
+            || self.is_sealed()
+            || Tables::are_in(&self.path).unwrap_or_else(|| self.seal.exists())
+    }
+
     fn refreshed(&self, task: &Task) -> Result<Tables> {
         let is_new = !self.path.exists();
+        if is_new {
+            files::replace(&self.seal, b"")?;
+            // SQLite would make it readable by all.
+            files::create(&self.path, b"")?;
+        }
         let tables = Tables::open(&self.path, is_new)?;
         let sessions = Sessions::of(self.home);
         let mut unindexed: HashMap<String, String> = sessions.stamps()?;
@@ -71,7 +87,7 @@ impl Index<'_> {
         }
         task.begin("Indexing");
         tables.change(|| {
-            stale.iter().try_for_each(|entry| tables.remove(entry.number))?;
+            tables.remove(&stale)?;
             for (done, (id, stamp)) in unindexed.iter().enumerate().take_while(|_| task.check().is_ok()) {
                 let stored = sessions.peek(id).ok();
                 // Another process may have pruned it meanwhile.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OpenFlags, params};
 
 use crate::search::Form;
 use crate::search::haystack::{self, Haystack};
@@ -63,6 +63,13 @@ impl Tables {
         Ok(Self(connection))
     }
 
+    /// Whether the database at `path` has our tables. None if it is no database, or has no tables at all.
+    pub(super) fn are_in(path: &Path) -> Option<bool> {
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+        let query = "SELECT max(name = 'folded') AND max(name = 'skeleton') FROM sqlite_schema";
+        connection.query_row(query, [], |row| row.get(0)).ok()?
+    }
+
     pub(super) fn change(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let transaction = self.0.unchecked_transaction()?;
         work()?;
@@ -101,10 +108,16 @@ impl Tables {
         Ok(())
     }
 
-    pub(super) fn remove(&self, number: i64) -> Result<()> {
+    pub(super) fn remove(&self, entries: &[Entry]) -> Result<()> {
         let keys = ["sessions WHERE number", "folded WHERE session", "skeleton WHERE session", "lines WHERE session"];
         for rows in keys.into_iter().chain(["words WHERE rowid"]) {
-            self.0.execute(&format!("DELETE FROM {rows} = ?"), [number])?;
+            for entry in entries {
+                self.0.execute(&format!("DELETE FROM {rows} = ?"), [entry.number])?;
+            }
+        }
+        if !entries.is_empty() {
+            // FTS5 only marks a row as deleted, and keeps its trigrams until the segments are merged.
+            self.0.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Assertions and waits that many tests share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -45,4 +45,16 @@ pub fn assert_whole(user: &User) {
 
 pub fn copy_folder(from: &Path, to: &Path) {
     assert!(Command::new("cp").arg("-R").arg(from).arg(to).status().unwrap().success());
+}
+
+/// The files in `folder` and below it whose name or content holds `text`, in any case.
+pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
+    let holds =
+        |bytes: &[u8]| memchr::memmem::find(&bytes.to_ascii_lowercase(), text.to_lowercase().as_bytes()).is_some();
+    let search = |name: String| match folder.join(&name) {
+        path if holds(name.as_bytes()) => vec![path],
+        path if path.is_dir() => files_holding(&path, text),
+        path => Vec::from_iter(holds(&std::fs::read(&path).unwrap()).then_some(path)),
+    };
+    names(folder).into_iter().flat_map(search).collect()
 }

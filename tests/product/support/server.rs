@@ -15,6 +15,10 @@ pub enum Fault {
     StallAfter(usize),
     /// Sends the file with this header.
     Header(String),
+    /// Answers 307 with this location.
+    Redirect(String),
+    /// Sends the file with this header, but hangs up after this many bytes of each answer.
+    CutAfter(usize, String),
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +90,12 @@ fn answer(mut stream: &TcpStream, root: &Path, state: &Mutex<State>) -> std::io:
         state.served.push(Served { path: path.clone(), from: range.unwrap_or(0), headers });
         state.faults.get(&path).cloned()
     };
+    if let Some(Fault::Redirect(location)) = &fault {
+        return write!(
+            stream,
+            "HTTP/1.1 307 Moved\r\nLocation: {location}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+        );
+    }
     let range = range.filter(|_| !matches!(fault, Some(Fault::IgnoreRanges)));
     let file = match (&fault, std::fs::read(root.join(&path))) {
         (Some(Fault::Status(status)), _) => Err(*status),
@@ -107,7 +117,7 @@ fn answer(mut stream: &TcpStream, root: &Path, state: &Mutex<State>) -> std::io:
         format!("206 Part\r\nContent-Range: bytes {from}-{}/{}", file.len() - 1, file.len())
     });
     let extra = match &fault {
-        Some(Fault::Header(header)) => format!("{header}\r\n"),
+        Some(Fault::Header(header) | Fault::CutAfter(_, header)) => format!("{header}\r\n"),
         Some(Fault::IgnoreRanges) => String::new(),
         _ => "Accept-Ranges: bytes\r\n".to_owned(),
     };
@@ -121,6 +131,7 @@ fn answer(mut stream: &TcpStream, root: &Path, state: &Mutex<State>) -> std::io:
         Some(Fault::StallAfter(bytes)) => {
             stream.write_all(&body[..bytes]).and_then(|()| std::io::copy(&mut stream, &mut std::io::sink()).map(drop))
         }
+        Some(Fault::CutAfter(bytes, _)) => stream.write_all(&body[..bytes.min(body.len())]),
         _ => stream.write_all(body),
     }
 }

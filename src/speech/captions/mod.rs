@@ -1,0 +1,183 @@
+//! Captions, as segments of plain text.
+
+mod cues;
+mod markup;
+pub mod sidecar;
+
+use anyhow::{Result, ensure};
+use regex::regex;
+
+use super::Segment;
+use cues::Cue;
+
+/// A cue that repeats the lines of one that ended within this many seconds may be rolling them up.
+const JOINED: f64 = 0.05;
+
+pub struct Parsed {
+    pub segments: Vec<Segment>,
+    /// How many cues were left out because their times could not be read.
+    pub untimed: usize,
+}
+
+/// Reads SubRip, WebVTT, SubViewer and SubStation Alpha.
+pub fn parse(text: &str) -> Result<Parsed> {
+    let (mut cues, untimed) = cues::read(text);
+    cues.retain(|cue| !cue.lines.is_empty());
+    ensure!(!cues.is_empty(), "it holds no SubRip, WebVTT or ASS cues");
+    cues.sort_by(|a, b| a.start.total_cmp(&b.start));
+    let mut segments = unroll(&cues);
+    take_names_from_text(&mut segments);
+    Ok(Parsed { segments, untimed })
+}
+
+/// Rolling captions show each line again above the next. Only a repeat from the cue just before is dropped,
+/// and only in a file that rolls, so a sentence that is said twice stays. Each voice in a cue is a segment.
+fn unroll(cues: &[Cue]) -> Vec<Segment> {
+    let carried = |at: usize| {
+        let (before, cue) = (&cues[at.checked_sub(1)?], &cues[at]);
+        let is_joined = cue.start - before.end <= JOINED;
+        // The last line of a cue that lasts is its own, even if it repeats the one above.
+        let most = cue.lines.len() - usize::from(cue.lines.len() > 1 && cue.end - cue.start > JOINED);
+        // No screen rolls more lines than this, and a longer search would be quadratic.
+        (1..=most.min(8)).rfind(|&count| is_joined && before.lines.ends_with(&cue.lines[..count]))
+    };
+    let rolling = (0..cues.len()).filter(|&at| carried(at).is_some_and(|count| count < cues[at].lines.len())).count();
+    let does_roll = 5 * rolling >= cues.len();
+    let mut segments = Vec::new();
+    for (at, cue) in cues.iter().enumerate() {
+        let own = &cue.lines[carried(at).filter(|_| does_roll).unwrap_or(0)..];
+        for turn in own.chunk_by(|a, b| a.speaker == b.speaker) {
+            let text = turn.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
+            let speaker = turn[0].speaker.as_deref().map(str::to_owned);
+            segments.push(Segment { speaker, ..Segment::new(cue.start, cue.end.max(cue.start), text) });
+        }
+    }
+    segments
+}
+
+/// Zoom, and our own SubRip files, write `Name: words`. That is taken for a name only where most cues have one.
+fn take_names_from_text(segments: &mut [Segment]) {
+    let name = regex!(r#"^([\p{L}][^\s:,;!?"]{0,39}(?: [^\s:,;!?"]{1,30}){0,4}): (\S.*)"#);
+    let named = segments.iter().filter(|segment| segment.speaker.is_none() && name.is_match(&segment.text)).count();
+    if named < 2 || 5 * named < 4 * segments.len() {
+        return;
+    }
+    for segment in segments {
+        if let Some((_, [speaker, text])) = name.captures(&segment.text).map(|found| found.extract()) {
+            (segment.speaker, segment.text) = (Some(speaker.to_owned()), text.to_owned());
+        }
+    }
+}
+
+pub fn to_srt(segments: &[Segment]) -> String {
+    let stamp = |seconds: f64| {
+        let (whole, milliseconds) =
+            ((seconds * 1000.0).round() as u64 / 1000, (seconds * 1000.0).round() as u64 % 1000);
+        format!("{:02}:{:02}:{:02},{milliseconds:03}", whole / 3600, whole / 60 % 60, whole % 60)
+    };
+    let cue = |(at, segment): (usize, &Segment)| {
+        format!("{}\n{} --> {}\n{}\n\n", at + 1, stamp(segment.start), stamp(segment.end), segment.with_speaker())
+    };
+    segments.iter().enumerate().map(cue).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn said(text: &str) -> Vec<(f64, String)> {
+        parse(text).unwrap().segments.into_iter().map(|segment| (segment.start, segment.text)).collect()
+    }
+
+    fn at(start: f64, text: &str) -> (f64, String) {
+        (start, text.to_owned())
+    }
+
+    #[test]
+    fn rolling_captions_give_each_line_once() {
+        let cues = [
+            "00:00:01.000 --> 00:00:02.000 align:start position:0%\n \nfirst<00:00:01.400><c> we</c><c> open</c>",
+            "00:00:02.000 --> 00:00:02.010\nfirst we open\n ",
+            "00:00:02.010 --> 00:00:03.000\nfirst we open\nthe file",
+            "00:00:03.000 --> 00:00:03.010\nthe file\n ",
+            "00:00:03.010 --> 00:00:04.000\nthe file\nthe file",
+            "00:00:50.000 --> 00:00:51.000\n \nthe file",
+        ];
+        let text = format!("WEBVTT\nKind: captions\nLanguage: en\n\n{}\n", cues.join("\n\n"));
+        assert_eq!(
+            said(&text),
+            [at(1.0, "first we open"), at(2.01, "the file"), at(3.01, "the file"), at(50.0, "the file")]
+        );
+    }
+
+    #[test]
+    fn a_sentence_said_twice_in_a_row_stays() {
+        let text = "1\n00:00:01,000 --> 00:00:02,000\nRun it.\n\n2\n00:00:02,000 --> 00:00:03,000\nRun it.\n";
+        assert_eq!(said(text), [at(1.0, "Run it."), at(2.0, "Run it.")]);
+    }
+
+    #[test]
+    fn untidy_files_read_like_tidy_ones() {
+        for text in [
+            "\n1\r\n00:00:01,000 --> 00:00:02,000\r\n<i>Use</i> Vec<T>\r\nif a < b\r\n \r\n2\r\n00:01:02,500 --> 00:01:03,000\r\n{\\an8}42",
+            "00:00:01.000 --> 00:00:02.000  \nUse Vec<T> if a < b\n2\n00:01:02,500 --> 00:01:03,000\n42\n\n\n",
+            "WEBVTT - title\n\nNOTE a\n\nintro\n00:01.000 --> 00:02.000\n<v Al>Use Vec&lt;T&gt; if&nbsp;a &lt; b\n\nNOTE b\n\nend\n01:02.500 --> 01:03.000\n42",
+        ] {
+            assert_eq!(said(text), [at(1.0, "Use Vec<T> if a < b"), at(62.5, "42")], "{text}");
+        }
+        assert!(parse("just some notes").is_err());
+    }
+
+    #[test]
+    fn written_captions_read_back() {
+        let said = |start, speaker: Option<&str>| Segment {
+            speaker: speaker.map(str::to_owned),
+            ..Segment::new(start, 3662.0, "Done.".to_owned())
+        };
+        for segments in [vec![said(3661.25, None)], vec![said(1.0, Some("Speaker 1")), said(2.0, Some("Speaker 2"))]] {
+            assert_eq!(parse(&to_srt(&segments)).unwrap().segments, segments);
+        }
+    }
+
+    #[test]
+    fn times_are_read_as_their_writers_meant() {
+        let starts = |timings: &[&str]| {
+            let cues = timings.iter().map(|start| format!("{start} --> 09:00:00,000\nWords\n\n"));
+            said(&String::from_iter(cues)).into_iter().map(|(start, _)| start).collect::<Vec<_>>()
+        };
+        assert_eq!(starts(&["00:00:00,500", "00:00:02", "00:03,25", "00:00:04:100"]), [0.5, 2.0, 3.25, 4.1]);
+        // Teams wrote each field as a plain number, so this is 40 ms.
+        assert_eq!(starts(&["0:0:0.500", "0:0:2.40", "0:10:12.4"]), [0.5, 2.04, 612.004]);
+        assert_eq!(said("0:00:01.500,0:00:02.000\nFrom YouTube\n"), [at(1.5, "From YouTube")]);
+    }
+
+    #[test]
+    fn a_cue_without_a_time_is_counted_and_joins_no_other() {
+        let parsed = parse("1\n00:00:01,000 --> 00:00:02,000\nFirst\n2\n00:0x:03 --> ?\nSecond\n").unwrap();
+        assert_eq!((parsed.segments.len(), parsed.segments[0].text.as_str(), parsed.untimed), (1, "First", 1));
+    }
+
+    #[test]
+    fn speakers_are_kept() {
+        let speakers = |text: &str| {
+            let segments = parse(text).unwrap().segments;
+            Vec::from_iter(segments.into_iter().map(|it| format!("{}|{}", it.speaker.unwrap_or_default(), it.text)))
+        };
+        let (first, second) = ("00:01.000 --> 00:02.000", "00:03.000 --> 00:04.000");
+        let ass = "[Events]\nFormat: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text";
+        for text in [
+            format!("WEBVTT\n\n{first}\n<v.loud Speaker 1>Yes,\nnow</v> <v Q &amp; A>No"),
+            format!("WEBVTT\n\n1\n{first}\nSpeaker 1: Yes, now\n\n2\n{second}\nQ & A: No"),
+            format!(
+                "{ass}\nDialogue: 0,0:00:01.00,0:00:02.00,Default,Speaker 1,0,0,0,,{{\\i1}}Yes,\\Nnow\nComment: 0\n\
+                Dialogue: 0,0:00:03.00,0:00:04.00,Default,Q & A,0,0,0,,No"
+            ),
+        ] {
+            assert_eq!(speakers(&text), ["Speaker 1|Yes, now", "Q & A|No"], "{text}");
+        }
+        assert_eq!(
+            speakers(&format!("{first}\nNote: it fails\n\n{second}\nTry again")),
+            ["|Note: it fails", "|Try again"]
+        );
+    }
+}

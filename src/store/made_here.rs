@@ -1,0 +1,19 @@
+//! The list of the sessions that this home made. Any other was brought in, and may be the only copy.
+//! It is changed only under the lock of the `sessions` folder.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::home::Home;
+use crate::files;
+
+const FILE: &str = ".screenmind-made-here";
+
+pub fn ids(home: &Home) -> BTreeSet<String> {
+    std::fs::read_to_string(home.root.join(FILE)).unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
+pub fn save(home: &Home, ids: impl Iterator<Item = String>) -> Result<()> {
+    files::replace(&home.root.join(FILE), ids.map(|id| id + "\n").collect::<String>().as_bytes())
+}
