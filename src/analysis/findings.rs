@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use crate::geometry::Rect;
-use crate::text::joining::{Tracked, join};
-use crate::text::sighting::Sighting;
-use crate::text::span::Span;
-use crate::text::{Reading, seam};
-use crate::vision::activity::Restless;
+use crate::analysis::tracks::Track;
+use crate::base::geometry::Rect;
+use crate::session::motion::{DynamicRegion, Event, EventKind};
+use crate::session::span::Span;
+use crate::text::Reading;
+use crate::text::track::boundary;
+use crate::text::track::joining::{JoinedLine, join};
+use crate::text::track::observation::Observation;
 use crate::vision::keyframes::{Choice, choose};
-use crate::vision::motion::Motion;
 use crate::vision::sampler::{Candidate, Reason};
 
 /// Brief things in one place at most this many seconds apart are one thing blinking.
@@ -20,7 +19,7 @@ const BLINK_GAP: f64 = 1.2;
 const MOST_BLINKS: usize = 3;
 
 /// A stored frame of something that did not last.
-pub struct Glimpse {
+pub struct BriefFrame {
     pub start: f64,
     pub end: f64,
     /// None for a line, which is an event only if it turns out to be text.
@@ -29,32 +28,16 @@ pub struct Glimpse {
     pub index: u64,
 }
 
-pub struct Observations {
+pub struct ChunkResult {
     /// The indexes of the frames.
     pub examined: Range<u64>,
     pub sampled: Vec<f64>,
     pub candidates: Vec<Candidate>,
-    pub glimpses: Vec<Glimpse>,
-    pub restless: Vec<Restless>,
-    pub motion: Motion,
-    pub sightings: Vec<Sighting>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum EventKind {
-    Brief,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Event {
-    pub kind: EventKind,
-    pub start: f64,
-    pub end: f64,
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-    /// The index of the frame that shows it.
-    pub frame: u64,
+    pub brief_frames: Vec<BriefFrame>,
+    pub dynamic_regions: Vec<DynamicRegion>,
+    /// Each with the time after which it counts, in the order of their chunks.
+    pub tracks: Vec<(f64, Box<dyn Track>)>,
+    pub observations: Vec<Observation>,
 }
 
 pub struct Findings {
@@ -63,31 +46,31 @@ pub struct Findings {
     pub frames: Choice,
     pub text: Vec<Span>,
     pub events: Vec<Event>,
-    pub motion: Motion,
-    pub restless: Vec<Restless>,
+    pub tracks: Vec<(f64, Box<dyn Track>)>,
+    pub dynamic_regions: Vec<DynamicRegion>,
 }
 
-impl Observations {
-    /// Takes what began after `seam` from the `later` leg instead.
-    pub fn append(&mut self, later: Self, seam: f64, readings: &[Reading]) {
+impl ChunkResult {
+    /// Takes what began after `boundary` from the `later` chunk instead.
+    pub fn append(&mut self, later: Self, boundary: f64, readings: &[Reading]) {
         fn splice<T>(own: &mut Vec<T>, later: Vec<T>, is_later: impl Fn(&T) -> bool) {
             own.retain(|item| !is_later(item));
             own.extend(later.into_iter().filter(is_later));
         }
         self.examined.end = later.examined.end;
-        splice(&mut self.sampled, later.sampled, |&time| time > seam);
-        splice(&mut self.candidates, later.candidates, |candidate| candidate.time > seam);
-        splice(&mut self.glimpses, later.glimpses, |glimpse| glimpse.start > seam);
-        later.restless.into_iter().for_each(|region| region.add_to(&mut self.restless));
-        self.motion.append(later.motion, seam);
-        seam::stitch(&mut self.sightings, later.sightings, seam, readings);
+        splice(&mut self.sampled, later.sampled, |&time| time > boundary);
+        splice(&mut self.candidates, later.candidates, |candidate| candidate.time > boundary);
+        splice(&mut self.brief_frames, later.brief_frames, |brief| brief.start > boundary);
+        later.dynamic_regions.into_iter().for_each(|region| region.add_to(&mut self.dynamic_regions));
+        self.tracks.extend(later.tracks.into_iter().map(|(_, track)| (boundary, track)));
+        boundary::stitch(&mut self.observations, later.observations, boundary, readings);
     }
 
     pub fn conclude(mut self, readings: &[Reading], dedup_threshold: f64, budget: usize) -> Findings {
-        let lines = join(self.sightings, readings);
-        let events = events(&self.glimpses, &lines);
-        let shown = |event: &Event| self.glimpses.iter().find(|glimpse| glimpse.index == event.frame);
-        let briefs = events.iter().filter_map(shown).map(|&Glimpse { time, index, .. }| Candidate {
+        let lines = join(self.observations, readings);
+        let events = events(&self.brief_frames, &lines);
+        let shown = |event: &Event| self.brief_frames.iter().find(|brief| brief.index == event.frame);
+        let briefs = events.iter().filter_map(shown).map(|&BriefFrame { time, index, .. }| Candidate {
             time,
             index,
             reason: Reason::Brief,
@@ -104,8 +87,8 @@ impl Observations {
             frames,
             text,
             events,
-            motion: self.motion,
-            restless: self.restless,
+            tracks: self.tracks,
+            dynamic_regions: self.dynamic_regions,
         }
     }
 }
@@ -122,18 +105,18 @@ fn share_of_new_text(spans: &[&Span], after: f64, until: f64) -> f64 {
     }
 }
 
-fn events(glimpses: &[Glimpse], lines: &[Tracked]) -> Vec<Event> {
-    let event = |glimpse: &Glimpse, bounds| Event {
+fn events(brief_frames: &[BriefFrame], lines: &[JoinedLine]) -> Vec<Event> {
+    let event = |brief: &BriefFrame, bounds| Event {
         kind: EventKind::Brief,
-        start: glimpse.start,
-        end: glimpse.end,
+        start: brief.start,
+        end: brief.end,
         bounds,
-        frame: glimpse.index,
+        frame: brief.index,
     };
-    let mut found: Vec<Event> = glimpses.iter().filter_map(|glimpse| Some(event(glimpse, glimpse.bounds?))).collect();
-    for Tracked { span, .. } in lines.iter().filter(|line| line.fleeting) {
-        let glimpse = glimpses.iter().find(|glimpse| glimpse.bounds.is_none() && glimpse.start == span.start);
-        found.extend(glimpse.map(|glimpse| event(glimpse, span.bounds)));
+    let mut found: Vec<Event> = brief_frames.iter().filter_map(|brief| Some(event(brief, brief.bounds?))).collect();
+    for JoinedLine { span, .. } in lines.iter().filter(|line| line.is_brief) {
+        let brief = brief_frames.iter().find(|brief| brief.bounds.is_none() && brief.start == span.start);
+        found.extend(brief.map(|brief| event(brief, span.bounds)));
     }
     // The latest to appear comes first among those that end together: its frame shows them all.
     found.sort_by(|a, b| a.end.total_cmp(&b.end).then(b.start.total_cmp(&a.start)));

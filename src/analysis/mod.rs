@@ -1,28 +1,29 @@
 //! The frame pass: joins `vision` and `text`. It is pushed frames and the passing of time, and knows
 //! nothing of durations, files or sessions.
 
+pub mod chunks;
 pub mod findings;
-pub mod legs;
-pub mod vigil;
+mod tracks;
+pub mod wait_condition;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crate::geometry::Rect;
+use tracing::trace_span;
 
-use crate::text::tracker::{History, Tracker, Unread};
-use crate::timings::measure;
+use crate::analysis::findings::{BriefFrame, ChunkResult};
+use crate::analysis::tracks::{FrameStep, Track};
+use crate::base::geometry::Rect;
+use crate::text::track::tracker::{History, PendingLine, Tracker};
 use crate::vision::activity::Activity;
 use crate::vision::change::{Change, ChangeMap};
 use crate::vision::cuts::CutFinder;
 use crate::vision::flash::{Flash, FlashFinder};
 use crate::vision::frame::Frame;
 use crate::vision::grid::Grid;
-use crate::vision::motion::MotionFinder;
 use crate::vision::recent::RecentFrames;
 use crate::vision::sampler::{Reason, Sampler};
 use crate::vision::settle::Settling;
-use findings::{Glimpse, Observations};
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -40,7 +41,7 @@ pub struct Settings {
 pub trait Sink {
     /// Stores a frame that may become a keyframe. The same frame may come twice.
     fn keep(&mut self, frame: Arc<Frame>);
-    fn read(&mut self, line: Unread);
+    fn read(&mut self, line: PendingLine);
     /// Tells, for debugging, which tiles had changed and which boxes were found.
     fn looked(&mut self, frame: &Frame, changed: &mut dyn Iterator<Item = Rect>, boxes: &[Rect]);
     /// Whether it has failed, so that going on is pointless.
@@ -60,8 +61,8 @@ pub struct Analyser<S> {
     sampler: Sampler,
     tracker: Option<Tracker>,
     cuts: CutFinder,
-    motion: MotionFinder,
-    glimpses: Vec<Glimpse>,
+    tracks: Vec<Box<dyn Track>>,
+    brief_frames: Vec<BriefFrame>,
 }
 
 struct TileHistory<'a> {
@@ -97,8 +98,8 @@ impl<S: Sink> Analyser<S> {
             sampler: Sampler::new(first.clone(), settings.origin, settings.sample_interval, settings.dedup_threshold),
             tracker,
             cuts: CutFinder::new(settings.scene_threshold),
-            motion: MotionFinder::default(),
-            glimpses: Vec::new(),
+            tracks: tracks::start_all(&first),
+            brief_frames: Vec::new(),
             shown: first,
         }
     }
@@ -108,19 +109,20 @@ impl<S: Sink> Analyser<S> {
         let (now, frame) = (frame.time, Arc::new(frame));
         self.collect_flashes(now);
         let record = |tile, old: &_, new: &_| self.flashes.record(tile, old, new, now, &self.activity);
-        let change = measure("comparing frames", || self.map.update(&frame, record));
+        let change = trace_span!("comparing frames").in_scope(|| self.map.update(&frame, record));
         self.pass_time(now, &change);
 
         if !change.tiles.is_empty() {
-            let is_news = |&&tile: &&usize| self.activity.is_at_rest(tile, now) && !self.activity.is_restless(tile);
-            self.recent.push(frame.clone(), change.tiles.iter().filter(is_news).count());
+            let is_new = |&&tile: &&usize| self.activity.is_at_rest(tile, now) && !self.activity.is_dynamic(tile);
+            self.recent.push(frame.clone(), change.tiles.iter().filter(is_new).count());
         }
-        self.motion.push(now, &change, &self.activity, frame.layout.bounds());
+        let step = FrameStep { frame: &frame, change: &change, activity: &self.activity };
+        self.tracks.iter_mut().for_each(|track| track.push(step));
         self.settling.record(&change, now, &self.activity);
         self.activity.record(&change.tiles, now);
         let verdict = self.cuts.push(&self.shown, &frame, &change);
         if let Some(start) = verdict.brief_since {
-            self.glimpse(start, now, Some(frame.layout.bounds()));
+            self.keep_brief_frame(start, now, Some(frame.layout.bounds()));
         }
         if verdict.is_cut {
             self.sampler.add(&frame, Reason::Cut);
@@ -135,23 +137,23 @@ impl<S: Sink> Analyser<S> {
     }
 
     /// Ends the pass, with the last frame shown until `end`.
-    pub fn finish(mut self, end: f64) -> Observations {
+    pub fn finish(mut self, end: f64) -> ChunkResult {
         self.look(self.settling.unseen().to_vec());
         self.pass_time(end, &Change::default());
         self.collect_flashes(f64::INFINITY);
         if self.sampler.finish(&self.shown, &self.activity) {
             self.sink.keep(self.shown.clone());
         }
-        let sightings = self.tracker.as_mut().map(|tracker| tracker.finish(&self.shown, end)).unwrap_or_default();
+        let observations = self.tracker.as_mut().map(|tracker| tracker.finish(&self.shown, end)).unwrap_or_default();
         self.send_lines();
-        Observations {
+        ChunkResult {
             examined: self.first_index..self.shown.index + 1,
             sampled: self.sampler.sampled,
             candidates: self.sampler.candidates,
-            glimpses: self.glimpses,
-            restless: self.activity.lasting_restless(),
-            motion: self.motion.finish(),
-            sightings,
+            brief_frames: self.brief_frames,
+            dynamic_regions: self.activity.lasting_dynamic_regions(),
+            tracks: self.tracks.into_iter().map(|track| (f64::NEG_INFINITY, track)).collect(),
+            observations,
         }
     }
 
@@ -161,7 +163,7 @@ impl<S: Sink> Analyser<S> {
             |region| self.tracker.as_ref().is_some_and(|tracker| tracker.has_scrolled_far(&self.shown, region));
         self.look(self.settling.due((self.shown.time, now), next, &self.activity, has_scrolled_far));
         if let Some(tracker) = &mut self.tracker {
-            tracker.ripen(&self.shown, now);
+            tracker.submit_stable(&self.shown, now);
         }
         self.send_lines();
         if self.sampler.pass_time(&self.shown, now, &self.activity, self.settling.unseen()) {
@@ -177,7 +179,7 @@ impl<S: Sink> Analyser<S> {
         let look = self
             .tracker
             .as_mut()
-            .map(|tracker| measure("following lines", || tracker.look(&self.shown, &regions, &history)))
+            .map(|tracker| trace_span!("following lines").in_scope(|| tracker.update(&self.shown, &regions, &history)))
             .unwrap_or_default();
         let grid = self.activity.grid;
         let tiles = regions.iter().flat_map(|&region| grid.tiles_in(region)).map(|tile| grid.rect(tile));
@@ -186,8 +188,8 @@ impl<S: Sink> Analyser<S> {
         if look.new_lines > 0 {
             self.sampler.note_new_text();
         }
-        for (start, end) in look.fleeting {
-            self.glimpse(start, end, None);
+        for (start, end) in look.is_brief {
+            self.keep_brief_frame(start, end, None);
         }
     }
 
@@ -197,13 +199,13 @@ impl<S: Sink> Analyser<S> {
 
     fn collect_flashes(&mut self, now: f64) {
         for Flash { start, end, bounds } in self.flashes.collect(now, &self.activity) {
-            self.glimpse(start, end, Some(bounds));
+            self.keep_brief_frame(start, end, Some(bounds));
         }
     }
 
-    fn glimpse(&mut self, start: f64, end: f64, bounds: Option<Rect>) {
+    fn keep_brief_frame(&mut self, start: f64, end: f64, bounds: Option<Rect>) {
         let Some(frame) = self.recent.showing(start, end) else { return };
-        self.glimpses.push(Glimpse { start, end, bounds, time: frame.time, index: frame.index });
+        self.brief_frames.push(BriefFrame { start, end, bounds, time: frame.time, index: frame.index });
         self.sink.keep(frame);
     }
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::live::Live;
-use super::looking::{FrameArgs, FramesArgs};
-use crate::clock::{Since, Time};
-use crate::ops::transcript::Preference;
-use crate::ops::{list, search};
-use crate::render::report::View;
+use crate::base::time::{Since, Time};
+use crate::cli::live::Live;
+use crate::cli::pictures::{FrameArgs, FramesArgs};
+use crate::ops::library::{list, search};
+use crate::ops::watch::transcript::Preference;
+use crate::report::view::View;
 use crate::speech::language::Language;
-use crate::text::effort::Effort;
+use crate::text::recognize::effort::Effort;
 
 /// Turns recordings into keyframes, every line of text that was on screen and a transcript, with times.
 #[derive(Parser)]
@@ -130,8 +130,8 @@ pub struct WatchArgs {
     /// The most pictures to keep. Text always covers the whole range
     #[arg(long, value_name = "N")]
     pub max_frames: Option<usize>,
-    /// Where the transcript comes from: auto, captions, whisper or none
-    #[arg(long, value_name = "SOURCE")]
+    /// Where the transcript comes from
+    #[arg(long, value_name = "SOURCE", ignore_case = true)]
     pub transcript: Option<Preference>,
     /// The language of the transcript, such as en. By default it is detected
     #[arg(long)]
@@ -145,8 +145,8 @@ pub struct WatchArgs {
     /// Save the change map, line boxes and line images in this folder
     #[arg(long, value_name = "FOLDER")]
     pub debug: Option<PathBuf>,
-    /// How to read screen text: fast, auto or best
-    #[arg(long, value_name = "EFFORT")]
+    /// How to read screen text
+    #[arg(long, value_name = "EFFORT", ignore_case = true)]
     pub ocr: Option<Effort>,
     /// Analyse again, and print on stderr where the time went
     #[arg(long)]
@@ -159,8 +159,8 @@ pub struct ReadArgs {
     pub session: String,
     #[command(flatten)]
     pub range: Range,
-    /// timeline (the default), outline, errors, transcript, screen or document
-    #[arg(long)]
+    /// What to show [default: timeline]
+    #[arg(long, ignore_case = true)]
     pub view: Option<View>,
     /// The moment whose screen to show: seconds, or 1:30
     #[arg(long, allow_negative_numbers = true)]

@@ -5,15 +5,19 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::args::WatchArgs;
-use super::progress::{self, Overall};
-use super::{complain, print};
-use crate::files::name_of;
-use crate::ops::watch::{self, Watched};
-use crate::ops::{frame_pass, retention, source};
-use crate::render::{self, listings, plain, reply};
+use crate::base::files::name_of;
+use crate::base::task::Cancelled;
+use crate::cli::args::WatchArgs;
+use crate::cli::progress::Overall;
+use crate::cli::{complain, print, progress};
+use crate::ops::library::retention;
+use crate::ops::library::retention::removal_note;
+use crate::ops::watch;
+use crate::ops::watch::{Watched, frame_pass, source};
+use crate::present;
+use crate::present::{listings, reply};
+use crate::report::markdown::plain;
 use crate::store::home::Home;
-use crate::task::Cancelled;
 
 #[derive(Default)]
 struct Tally {
@@ -26,7 +30,7 @@ pub fn watch(home: &Home, args: &WatchArgs, json: bool) -> Result<ExitCode> {
     let given: Vec<&PathBuf> = args.sources.iter().chain(&args.file_path).collect();
     let has_folder = given.iter().any(|path| path.is_dir());
     let show = |watched: &Watched| {
-        print(json, &render::json::watched(watched), || match has_folder {
+        print(json, &present::json::watched(watched), || match has_folder {
             true => Ok(listings::watched(watched)),
             false => reply::watched(watched, args.focus.as_deref(), None),
         })
@@ -93,7 +97,7 @@ impl Tally {
         let (watched, failed) = (self.ids.len() - self.skipped, self.failed.len());
         eprintln!("{watched} watched, {} skipped as already watched, {failed} failed.", self.skipped);
         self.failed.iter().for_each(|source| eprintln!("Failed: {source}"));
-        let notes = listings::pruned(&pruned.sessions).into_iter().chain(pruned.notes.iter().map(|note| plain(note)));
+        let notes = removal_note(&pruned.sessions).into_iter().chain(pruned.notes.iter().map(|note| plain(note)));
         notes.for_each(|note| eprintln!("{note}"));
     }
 }

@@ -8,19 +8,19 @@ use anyhow::{Context, Result, anyhow};
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::looking::Look;
-use super::{print, progress};
-use crate::clock::stamp;
-use crate::crop::Part;
+use crate::base::crop::Part;
+use crate::base::system::detached;
+use crate::base::time::stamp;
+use crate::cli::pictures::SheetArgs;
+use crate::cli::{print, progress};
+use crate::ops::library::picture_files::copy_picture;
 use crate::ops::live::{Recorded, control, doctor, record, screenshot, wait};
-use crate::ops::picture_files::copy_picture;
-use crate::render::{self, live};
-use crate::screen::Backend;
-use crate::screen::evidence::Ending;
+use crate::present;
+use crate::present::live;
 use crate::screen::target::{Region, Target, WindowId};
+use crate::session::capture::{Backend, Ending};
 use crate::store::home::Home;
-use crate::store::takes::{Mode, Slate};
-use crate::system::detached;
+use crate::store::recordings::{Mode, RecordingInfo};
 
 /// Set for the process that `record-start` leaves running.
 const IS_RECORDER: &str = "SCREENMIND_RECORDER";
@@ -44,7 +44,7 @@ pub enum Live {
         #[arg(long, allow_negative_numbers = true)]
         seconds: Option<f64>,
         #[command(flatten)]
-        film: Film,
+        recording: RecordingArgs,
         /// Also save the sheet here, as .png or .jpg
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
@@ -58,19 +58,19 @@ pub enum Live {
         #[arg(long, value_name = "NAME")]
         output_name: Option<String>,
         #[command(flatten)]
-        film: Film,
+        recording: RecordingArgs,
     },
     /// End the recording and print what it caught
-    RecordStop(Look),
+    RecordStop(SheetArgs),
     /// Record until Finish is pressed on the control page, or `finish` is run
-    Observe(Film),
+    Observe(RecordingArgs),
     /// Keep the last seconds of the screen, and pin them at each mark
     Replay {
         /// What a mark pins [default: 10]
         #[arg(long, allow_negative_numbers = true, value_name = "SECONDS")]
         window_seconds: Option<f64>,
         #[command(flatten)]
-        film: Film,
+        recording: RecordingArgs,
     },
     /// Pin the last seconds of the replay in progress
     Mark,
@@ -88,7 +88,7 @@ pub enum Live {
 #[command(next_help_heading = "Target")]
 pub struct TargetArgs {
     /// primary (the default), virtual (all monitors) or window
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     region: Option<Region>,
     /// Part of one window's title
     #[arg(long, allow_hyphen_values = true)]
@@ -117,12 +117,12 @@ pub struct TargetArgs {
 }
 
 #[derive(Args)]
-pub struct Film {
+pub struct RecordingArgs {
     /// Frames a second [default: 15]
     #[arg(long, allow_negative_numbers = true)]
     fps: Option<f64>,
     #[command(flatten)]
-    look: Look,
+    sheet: SheetArgs,
     #[command(flatten)]
     target: TargetArgs,
 }
@@ -155,42 +155,42 @@ impl From<TargetArgs> for Target {
     }
 }
 
-impl Film {
+impl RecordingArgs {
     fn request(self, mode: Mode) -> record::Request {
-        record::Request::new(mode, self.target.into(), self.fps, self.look.into())
+        record::Request::new(mode, self.target.into(), self.fps, self.sheet.into())
     }
 }
 
 pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
-    let film = |request: record::Request| progress::show("", |task| record::record(home, &request, |_| {}, task));
+    let record = |request: record::Request| progress::show("", |task| record::record(home, &request, |_| {}, task));
     match command {
         Live::Capture { target, out } => {
             let shot = progress::show("", |task| screenshot::screenshot(home, &target.into(), task))?;
             out.map(|out| copy_picture(shot.stored.session.about.source.path.as_ref(), &out)).transpose()?;
-            print(json, &render::json::screenshot(&shot), || Ok(live::screenshot(&shot)))?;
+            print(json, &present::json::screenshot(&shot), || Ok(live::screenshot(&shot)))?;
         }
         Live::Windows => {
             let windows = progress::show("", |task| Backend::detect()?.windows(&home.config()?, task))?;
             print(json, &json!({"windows": windows}), || Ok(live::windows(&windows)))?;
         }
-        Live::Record { seconds, film: options, out } => {
-            let recorded = film(record::Request { seconds, ..options.request(Mode::Record) })?;
+        Live::Record { seconds, recording: options, out } => {
+            let recorded = record(record::Request { seconds, ..options.request(Mode::Record) })?;
             let code = tell(&recorded, json)?;
             return out.map_or(Ok(()), |out| copy_picture(&recorded.clips[0].sheet.path, &out)).map(|()| code);
         }
-        Live::RecordStart { duration: seconds, output_name, film } if std::env::var_os(IS_RECORDER).is_some() => {
-            be_recorder(home, &record::Request { seconds, output_name, ..film.request(Mode::RecordStart) });
+        Live::RecordStart { duration: seconds, output_name, recording } if std::env::var_os(IS_RECORDER).is_some() => {
+            be_recorder(home, &record::Request { seconds, output_name, ..recording.request(Mode::RecordStart) });
         }
         Live::RecordStart { .. } => {
-            let slate = start_recorder()?;
-            print(json, &slate, || Ok(live::started(&slate)))?;
+            let info = start_recorder()?;
+            print(json, &info, || Ok(live::started(&info)))?;
         }
-        Live::RecordStop(look) => {
-            return tell(&progress::show("", |task| control::stop(home, look.into(), task))?, json);
+        Live::RecordStop(sheet) => {
+            return tell(&progress::show("", |task| control::stop(home, sheet.into(), task))?, json);
         }
-        Live::Observe(options) => return tell(&film(options.request(Mode::Observe))?, json),
-        Live::Replay { window_seconds, film: options } => {
-            return tell(&film(record::Request { window_seconds, ..options.request(Mode::Replay) })?, json);
+        Live::Observe(options) => return tell(&record(options.request(Mode::Observe))?, json),
+        Live::Replay { window_seconds, recording: options } => {
+            return tell(&record(record::Request { window_seconds, ..options.request(Mode::Replay) })?, json);
         }
         Live::Mark => {
             let time = control::mark(home)?;
@@ -211,7 +211,7 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
                 stable_seconds,
             };
             let waited = progress::show("", |task| wait::wait(home, &request, task))?;
-            print(json, &render::json::waited(&waited), || Ok(live::waited(&waited)))?;
+            print(json, &present::json::waited(&waited), || Ok(live::waited(&waited)))?;
         }
         Live::Backend => {
             let backend = Backend::detect()?;
@@ -229,27 +229,29 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
 
 fn tell(recorded: &Recorded, json: bool) -> Result<ExitCode> {
     if json {
-        render::json::recorded(recorded).iter().try_for_each(|clip| print(true, clip, || Ok(String::new())))?;
+        present::json::recorded(recorded).iter().try_for_each(|clip| print(true, clip, || Ok(String::new())))?;
     } else {
         print(false, &(), || Ok(live::recorded(recorded)))?;
     }
-    Ok(if recorded.ended == Ending::Cancelled { super::INTERRUPTED } else { recorded.ended.is_failure().into() }.into())
+    Ok(if recorded.ended == Ending::Cancelled { crate::cli::INTERRUPTED } else { recorded.ended.is_failure().into() }
+        .into())
 }
 
 /// Runs this same command again, detached, and waits only for its one line on how it began.
-fn start_recorder() -> Result<Slate> {
+fn start_recorder() -> Result<RecordingInfo> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(std::env::args_os().skip(1)).env(IS_RECORDER, "1");
     let mut recorder = detached(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null())).spawn()?;
     let line = recorder.stdout.take().and_then(|stdout| BufReader::new(stdout).lines().next());
-    let began: Result<Slate, String> = serde_json::from_str(&line.context("The recorder ended before it began.")??)?;
+    let began: Result<RecordingInfo, String> =
+        serde_json::from_str(&line.context("The recorder ended before it began.")??)?;
     began.map_err(|message| anyhow!(message))
 }
 
 /// Nobody reads past the first line, so later failures are left for `record-stop` to find.
 fn be_recorder(home: &Home, request: &record::Request) {
-    let say = |began: Result<&Slate, String>| drop(print(true, &began, || Ok(String::new())));
-    if let Err(error) = progress::show("", |task| record::record(home, request, |slate| say(Ok(slate)), task)) {
+    let say = |began: Result<&RecordingInfo, String>| drop(print(true, &began, || Ok(String::new())));
+    if let Err(error) = progress::show("", |task| record::record(home, request, |info| say(Ok(info)), task)) {
         say(Err(format!("{error:#}")));
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::args::Cli;
+use crate::cli::args::Cli;
 
 pub fn completions(shell: Shell) -> Result<()> {
     // The generator would panic on a closed pipe.

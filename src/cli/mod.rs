@@ -3,8 +3,8 @@
 mod args;
 mod batch;
 mod live;
-mod looking;
 mod manual;
+mod pictures;
 mod progress;
 
 use std::io::{ErrorKind, Write};
@@ -15,24 +15,30 @@ use clap::Parser;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::escapes::escape_in_json;
-use crate::jobs::{Jobs, State};
-use crate::ops::{list, models, monitor, open, read, retention, search, status};
-use crate::render::{self, hits, listings, reply};
+use crate::base::escapes::escape_in_json;
+use crate::base::logging;
+use crate::base::task::{Cancelled, POLL};
+use crate::cli::args::{Cli, Command, ModelsAction, Range, ReadArgs, SearchArgs};
+use crate::ops::library::{list, open, read, retention, search};
+use crate::ops::watch::monitor;
+use crate::ops::{models, status};
+use crate::present;
+use crate::present::{hits, listings, reply};
+use crate::report::markdown::{error_text, plain};
 use crate::store::home::Home;
-use crate::task::{Cancelled, POLL};
-use args::{Cli, Command, ModelsAction, Range, ReadArgs, SearchArgs};
+use crate::store::jobs::{Jobs, State};
 
 /// As shells report a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
 pub fn run() -> ExitCode {
     let Cli { command, json } = Cli::parse();
-    let result = match command {
+    let with_timings = matches!(&command, Command::Watch(args) if args.timings);
+    let result = logging::init(with_timings).and_then(|()| match command {
         Command::Completions { shell } => manual::completions(shell).map(|()| ExitCode::SUCCESS),
         Command::Man { folder } => manual::pages(folder.as_deref()).map(|()| ExitCode::SUCCESS),
         command => Home::open().and_then(|home| dispatch(&home, command, json)),
-    };
+    });
     match result {
         Ok(code) => code,
         Err(error)
@@ -53,11 +59,11 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
         Command::Watch(args) => return batch::watch(home, &args, json),
         Command::Read(args) => read(home, &args, json)?,
         Command::Search(args) => search(home, args, json)?,
-        Command::GetFrame(args) => looking::frame(home, args, json)?,
-        Command::GetFrames(args) => looking::frames(home, args, json)?,
+        Command::GetFrame(args) => pictures::frame(home, args, json)?,
+        Command::GetFrames(args) => pictures::frames(home, args, json)?,
         Command::Open { session, no_browser } => {
             let opened = progress::show("", |task| open::open(home, &session, !no_browser, task))?;
-            opened.warnings.iter().for_each(|warning| eprintln!("{}", render::plain(warning)));
+            opened.warnings.iter().for_each(|warning| eprintln!("{}", plain(warning)));
             print(json, &opened, || Ok(format!("{}\n", opened.path.display())))?;
         }
         Command::Forget { session } => {
@@ -110,7 +116,7 @@ fn read(home: &Home, args: &ReadArgs, json: bool) -> Result<()> {
     let (stored, part) =
         read::read(home, &args.session, read::Request { start, end, view: args.view, time: args.time })?;
     let call: reply::PageCall = &|_, page| format!("the same command with --page {page}");
-    print(json, &render::json::part(&stored, part), || reply::read(&stored, part, args.page.map(|page| (page, call))))
+    print(json, &present::json::part(&stored, part), || reply::read(&stored, part, args.page.map(|page| (page, call))))
 }
 
 fn job(home: &Home, id: &str, cancel: bool, json: bool) -> Result<()> {
@@ -139,5 +145,5 @@ fn print(json: bool, value: &impl Serialize, text: impl FnOnce() -> Result<Strin
 }
 
 fn complain(error: &anyhow::Error) {
-    eprintln!("screenmind: {}", render::error_text(&format!("{error:#}")));
+    eprintln!("screenmind: {}", error_text(&format!("{error:#}")));
 }

@@ -5,8 +5,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorData};
 
-use crate::jobs::Answer;
-use crate::render::error_text;
+use crate::report::markdown::error_text;
+use crate::store::jobs::Answer;
 use crate::vision::picture;
 
 /// In base64 and with a full page of text, this stays under the 1 MB that Claude Desktop accepts.

@@ -7,20 +7,20 @@ use rmcp::{tool, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::params::{Look, Number};
-use super::spelling::AnySpelling;
-use super::tools::{Context, Server};
-use crate::crop::Part;
-use crate::jobs::{Answer, Jobs};
+use crate::base::crop::Part;
+use crate::base::task::{POLL, Task};
+use crate::mcp::params::{Number, SheetParams};
+use crate::mcp::spelling::AnySpelling;
+use crate::mcp::tools::{Context, Server};
 use crate::ops::live::{Recorded, control, record, screenshot, wait};
-use crate::render::live;
-use crate::screen::Backend;
+use crate::present::live;
 use crate::screen::target::{Region, Target, WindowId};
-use crate::store::takes::Mode;
-use crate::task::{POLL, Task};
+use crate::session::capture::Backend;
+use crate::store::jobs::{Answer, Jobs};
+use crate::store::recordings::Mode;
 
 #[derive(Deserialize, JsonSchema)]
-struct Aim {
+struct TargetParams {
     /// The default is primary. virtual is all monitors.
     region: Option<Region>,
     /// Part of one window's title.
@@ -34,13 +34,13 @@ struct Aim {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Film {
+struct RecordingParams {
     #[serde(flatten)]
-    aim: Aim,
+    target: TargetParams,
     /// The default is 15. Use 30 or 60 for animations.
     fps: Option<Number>,
     #[serde(flatten)]
-    look: Look,
+    sheet: SheetParams,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,7 +48,7 @@ struct Record {
     /// The default is 5.
     seconds: Option<Number>,
     #[serde(flatten)]
-    film: Film,
+    recording: RecordingParams,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -58,7 +58,7 @@ struct RecordStart {
     /// The video's file name.
     output_name: Option<String>,
     #[serde(flatten)]
-    film: Film,
+    recording: RecordingParams,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,7 +66,7 @@ struct Replay {
     /// How far back a mark reaches. The default is 10.
     window_seconds: Option<Number>,
     #[serde(flatten)]
-    film: Film,
+    recording: RecordingParams,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,18 +82,18 @@ struct Wait {
     /// Seconds between looks. The default is 1, and the least 0.5.
     poll_interval: Option<Number>,
     #[serde(flatten)]
-    aim: Aim,
+    target: TargetParams,
 }
 
-impl From<Aim> for Target {
-    fn from(Aim { region, title, window_id, rect, delay }: Aim) -> Self {
+impl From<TargetParams> for Target {
+    fn from(TargetParams { region, title, window_id, rect, delay }: TargetParams) -> Self {
         Self { region, title, window_id, rect, delay: delay.map(f64::from) }
     }
 }
 
-impl Film {
+impl RecordingParams {
     fn request(self, mode: Mode) -> record::Request {
-        record::Request::new(mode, self.aim.into(), self.fps.map(f64::from), self.look.into())
+        record::Request::new(mode, self.target.into(), self.fps.map(f64::from), self.sheet.into())
     }
 }
 
@@ -110,11 +110,11 @@ impl Server {
     #[tool(name = "screenmind_capture", annotations(title = "Take a screenshot", destructive_hint = false))]
     async fn capture(
         &self,
-        Parameters(AnySpelling(aim)): Parameters<AnySpelling<Aim>>,
+        Parameters(AnySpelling(target)): Parameters<AnySpelling<TargetParams>>,
         context: Context,
     ) -> CallToolResult {
         self.as_job("capture".to_owned(), &context, move |home, task| {
-            let shot = screenshot::screenshot(home, &aim.into(), task)?;
+            let shot = screenshot::screenshot(home, &target.into(), task)?;
             let images = vec![shot.stored.session.about.source.path.clone().into()];
             Ok(Answer { text: live::screenshot(&shot), images, is_error: false })
         })
@@ -135,8 +135,9 @@ impl Server {
         Parameters(AnySpelling(params)): Parameters<AnySpelling<Record>>,
         context: Context,
     ) -> CallToolResult {
-        let request = record::Request { seconds: params.seconds.map(f64::from), ..params.film.request(Mode::Record) };
-        self.film("record", request, &context).await
+        let request =
+            record::Request { seconds: params.seconds.map(f64::from), ..params.recording.request(Mode::Record) };
+        self.record_as_job("record", request, &context).await
     }
 
     /// Begin recording and return at once, so that you or the user can reproduce something. Then call screenmind_record_stop.
@@ -147,12 +148,12 @@ impl Server {
         context: Context,
     ) -> CallToolResult {
         let (seconds, output_name) = (params.duration.map(f64::from), params.output_name);
-        let request = record::Request { seconds, output_name, ..params.film.request(Mode::RecordStart) };
+        let request = record::Request { seconds, output_name, ..params.recording.request(Mode::RecordStart) };
         self.as_job("record_start".to_owned(), &context, move |home, task| {
             // As a job of its own, the recorder outlasts this call, and ends with the server.
             let ((tell, told), own, jobs) = (crossbeam_channel::unbounded(), home.clone(), Jobs::of(home));
             let recorder = jobs.start("recorder".to_owned(), move |task| {
-                let recorded = record::record(&own, &request, |slate| drop(tell.send(Ok(live::started(slate)))), task);
+                let recorded = record::record(&own, &request, |info| drop(tell.send(Ok(live::started(info)))), task);
                 recorded.map(Answer::from).inspect_err(|error| drop(tell.send(Err(anyhow!("{error:#}")))))
             })?;
             loop {
@@ -169,11 +170,11 @@ impl Server {
     #[tool(name = "screenmind_record_stop", annotations(title = "Stop recording", destructive_hint = false))]
     async fn record_stop(
         &self,
-        Parameters(AnySpelling(look)): Parameters<AnySpelling<Look>>,
+        Parameters(AnySpelling(sheet)): Parameters<AnySpelling<SheetParams>>,
         context: Context,
     ) -> CallToolResult {
         self.as_job("record_stop".to_owned(), &context, move |home, task| {
-            Ok(control::stop(home, look.into(), task)?.into())
+            Ok(control::stop(home, sheet.into(), task)?.into())
         })
         .await
     }
@@ -186,10 +187,10 @@ impl Server {
     )]
     async fn observe(
         &self,
-        Parameters(AnySpelling(film)): Parameters<AnySpelling<Film>>,
+        Parameters(AnySpelling(recording)): Parameters<AnySpelling<RecordingParams>>,
         context: Context,
     ) -> CallToolResult {
-        self.film("observe", film.request(Mode::Observe), &context).await
+        self.record_as_job("observe", recording.request(Mode::Observe), &context).await
     }
 
     /// For a glitch that comes at random: keep only the last seconds of the screen. The user presses Mark, on a page that
@@ -201,7 +202,12 @@ impl Server {
         context: Context,
     ) -> CallToolResult {
         let window_seconds = params.window_seconds.map(f64::from);
-        self.film("replay", record::Request { window_seconds, ..params.film.request(Mode::Replay) }, &context).await
+        self.record_as_job(
+            "replay",
+            record::Request { window_seconds, ..params.recording.request(Mode::Replay) },
+            &context,
+        )
+        .await
     }
 
     /// Wait for the screen or a window to change, instead of polling. One new line counts; a caret, clock or spinner does
@@ -214,7 +220,7 @@ impl Server {
         context: Context,
     ) -> CallToolResult {
         let request = wait::Request {
-            target: params.aim.into(),
+            target: params.target.into(),
             threshold: params.threshold.map(f64::from),
             max_wait_seconds: params.max_wait_seconds.map(f64::from),
             poll_interval: params.poll_interval.map(f64::from),
@@ -227,7 +233,7 @@ impl Server {
         .await
     }
 
-    async fn film(&self, label: &str, request: record::Request, context: &Context) -> CallToolResult {
+    async fn record_as_job(&self, label: &str, request: record::Request, context: &Context) -> CallToolResult {
         self.as_job(label.to_owned(), context, move |home, task| {
             Ok(record::record(home, &request, |_| {}, task)?.into())
         })

@@ -14,8 +14,8 @@ use anyhow::Result;
 use rmcp::ServiceExt;
 use tokio::sync::Notify;
 
-use crate::jobs;
 use crate::store::home::Home;
+use crate::store::jobs;
 
 /// Serves on stdio until the client closes stdin or a signal asks us to end.
 pub fn serve(home: Home) -> Result<()> {

@@ -3,19 +3,20 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
+use clap::ValueEnum;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-use crate::clock::{Since, Time};
-use crate::crop::{Crop, Part};
-use crate::ops::transcript::Preference;
-use crate::render::report::View;
-use crate::render::sheet::layout::{Detail, Style};
+use crate::base::crop::{Crop, Part};
+use crate::base::time::{Since, Time};
+use crate::ops::watch::transcript::Preference;
+use crate::report::sheet::layout::{Detail, Style};
+use crate::report::view::View;
 use crate::screen::target::{Region, WindowId};
 use crate::speech::language::Language;
-use crate::text::effort::Effort;
+use crate::text::recognize::effort::Effort;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Watch {
@@ -102,11 +103,11 @@ pub struct GetFrames {
     /// Outline what changed since the cell before. The default is true.
     pub outline: Option<bool>,
     #[serde(flatten)]
-    pub look: Look,
+    pub sheet: SheetParams,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
-pub struct Look {
+pub struct SheetParams {
     /// overview: 4 columns of 480 px. high: 2 of 760. max: 1 of 1280.
     detail: Option<Detail>,
     /// Columns of the sheet.
@@ -115,8 +116,8 @@ pub struct Look {
     thumb_width: Option<Count>,
 }
 
-impl From<Look> for Style {
-    fn from(Look { detail, cols, thumb_width }: Look) -> Self {
+impl From<SheetParams> for Style {
+    fn from(SheetParams { detail, cols, thumb_width }: SheetParams) -> Self {
         Self { detail, cols: cols.map(usize::from), thumb_width: thumb_width.map(usize::from) }
     }
 }
@@ -192,9 +193,12 @@ impl FromStr for Count {
 /// A parameter that is read as it is on the command line, with its schema written in place.
 macro_rules! parameter {
     ($type:ty, $schema:tt) => {
+        parameter!($type, $schema, str::parse);
+    };
+    ($type:ty, $schema:tt, $parse:expr) => {
         impl<'de> Deserialize<'de> for $type {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                as_text(deserializer)?.parse().map_err(Error::custom)
+                $parse(&as_text(deserializer)?).map_err(Error::custom)
             }
         }
 
@@ -217,19 +221,27 @@ macro_rules! parameter {
 parameter!(Count, {"type": "integer", "minimum": 1});
 parameter!(Text, {"type": "string"});
 parameter!(Number, {"type": "number"});
-parameter!(Region, {"type": "string", "enum": Region::NAMES});
+parameter!(Region, {"type": "string", "enum": (names::<Region>())}, choice);
 parameter!(WindowId, {"type": ["string", "integer"]});
 parameter!(Time, {"type": ["number", "string"]});
 parameter!(Language, {"type": "string"});
-parameter!(Preference, {"type": "string", "enum": Preference::NAMES});
-parameter!(View, {"type": "string", "enum": View::NAMES});
-parameter!(Effort, {"type": "string", "enum": Effort::NAMES});
+parameter!(Preference, {"type": "string", "enum": (names::<Preference>())}, choice);
+parameter!(View, {"type": "string", "enum": (names::<View>())}, choice);
+parameter!(Effort, {"type": "string", "enum": (names::<Effort>())}, choice);
 parameter!(Since, {"type": "string"});
-parameter!(Detail, {"type": "string", "enum": Detail::NAMES});
+parameter!(Detail, {"type": "string", "enum": (names::<Detail>())}, choice);
 parameter!(Part, {"type": "object", "properties": (sides())});
 parameter!(Crop, {"type": ["object", "string"], "properties": (sides())});
 
 fn sides() -> Value {
     let number = json!({"type": "number"});
     json!({"x": number, "y": number, "w": number, "h": number, "normalized": {"type": "boolean"}})
+}
+
+fn names<T: ValueEnum>() -> Vec<String> {
+    T::value_variants().iter().filter_map(T::to_possible_value).map(|value| value.get_name().to_owned()).collect()
+}
+
+fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+    T::from_str(text.trim(), true).map_err(|_| format!("{text:?} is not one of {}", names::<T>().join(", ")))
 }

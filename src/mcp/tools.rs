@@ -7,17 +7,19 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Error
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, tool, tool_handler, tool_router};
 
-use super::answer::{deliver, within_limits};
-use super::params;
-use super::spelling::AnySpelling;
-use super::waiting::wait_for_job;
-use crate::clock::Time;
-use crate::crop::Crop;
-use crate::jobs::{Answer, Jobs};
-use crate::ops::{frame_pass, get_frame, get_frames, list, read, search, source, status, watch};
-use crate::render::{hits, listings, looks, reply};
+use crate::base::crop::Crop;
+use crate::base::task::{CRASHED, Task};
+use crate::base::time::Time;
+use crate::mcp::answer::{deliver, within_limits};
+use crate::mcp::params;
+use crate::mcp::spelling::AnySpelling;
+use crate::mcp::waiting::wait_for_job;
+use crate::ops::library::{get_frame, get_frames, list, read, search};
+use crate::ops::watch::{frame_pass, source};
+use crate::ops::{status, watch};
+use crate::present::{hits, listings, pictures, reply};
 use crate::store::home::Home;
-use crate::task::{CRASHED, Task};
+use crate::store::jobs::{Answer, Jobs};
 
 pub type Context = RequestContext<RoleServer>;
 
@@ -112,7 +114,7 @@ impl Server {
         };
         self.as_job("get_frame".to_owned(), &context, move |home, task| {
             let picture = get_frame::get_frame(home, &request, task)?;
-            Ok(Answer { text: looks::picture(&picture), images: vec![picture.path], is_error: false })
+            Ok(Answer { text: pictures::picture(&picture), images: vec![picture.path], is_error: false })
         })
         .await
     }
@@ -130,13 +132,13 @@ impl Server {
             end: params.end_time,
             max_frames: params.max_frames.map(usize::from),
             crop: params.crop.unwrap_or_default().normalized_if(params.normalized == Some(true)),
-            style: params.look.into(),
+            style: params.sheet.into(),
             is_plain: params.outline == Some(false),
         };
         self.as_job("get_frames".to_owned(), &context, move |home, task| {
             let sheet =
                 get_frames::get_frames(home, params.session.as_deref().unwrap_or("latest"), options, None, task)?;
-            Ok(Answer { text: looks::sheet(&sheet, false), images: vec![sheet.path], is_error: false })
+            Ok(Answer { text: pictures::sheet(&sheet, false), images: vec![sheet.path], is_error: false })
         })
         .await
     }
@@ -221,6 +223,6 @@ fn page_call(read::Request { start, end, view, time }: read::Request) -> impl Fn
     let argument =
         |name: &str, time: Option<Time>| time.map(|Time(seconds)| format!(", {name}={seconds}")).unwrap_or_default();
     let range = argument("start_time", start) + &argument("end_time", end) + &argument("time", time);
-    let view = view.map(|view| format!(", view={:?}", view.name())).unwrap_or_default();
+    let view = view.map(|view| format!(", view={:?}", view.name)).unwrap_or_default();
     move |session, page| format!("screenmind_read(session={session:?}{range}{view}, page={page})")
 }

@@ -11,7 +11,8 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{Empty, Stdout};
 use tokio::sync::mpsc::{Receiver, channel};
 
-use crate::render::error_text;
+use crate::base::threads;
+use crate::report::markdown::error_text;
 
 const LONGEST_MESSAGE: u64 = 16 << 20;
 
@@ -25,7 +26,7 @@ impl Stdio {
     /// `at_end` is called as soon as the client closes stdin.
     pub fn open(at_end: fn()) -> Self {
         let (sender, incoming) = channel(16);
-        std::thread::spawn(move || {
+        threads::spawn("mcp-stdin", move || {
             let mut stdin = std::io::stdin().lock();
             let mut messages = std::iter::from_fn(|| next_line(&mut stdin)).filter_map(|line| parse(&line));
             let _ = messages.try_for_each(|message| sender.blocking_send(message).map_err(drop));

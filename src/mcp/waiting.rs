@@ -7,10 +7,10 @@ use rmcp::RoleServer;
 use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
 
-use crate::jobs::{Answer, Jobs, State};
-use crate::render::listings;
+use crate::base::task::{Cancelled, POLL};
+use crate::present::listings;
 use crate::store::home::Home;
-use crate::task::{Cancelled, POLL};
+use crate::store::jobs::{Answer, Jobs, State};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(500);
 const NOTICE_WITHIN: Duration = Duration::from_secs(10);

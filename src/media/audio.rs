@@ -5,13 +5,13 @@ use std::io::{BufReader, ErrorKind, Read};
 use anyhow::Result;
 use ffmpeg_sidecar::command::FfmpegCommand;
 
-use super::child::Child;
-use super::ffmpeg_log::Complaints;
-use super::input_args;
-use super::probe::{MOST_SECONDS, Media, Track};
-use super::programs::FFMPEG;
-use crate::clock::TimeRange;
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::media::child::Child;
+use crate::media::ffmpeg_log::Complaints;
+use crate::media::input_args;
+use crate::media::probe::{MOST_SECONDS, Media, Track};
+use crate::media::programs::FFMPEG;
 
 /// Calls `each` with `N` stereo samples at a time, from the start of `range` to its end. Gaps in the track,
 /// and a late start, are filled with silence, so that counting samples gives the time. Returns ffmpeg's complaints.

@@ -1,7 +1,8 @@
 //! A child process that cannot outlive its work, touch our stdio, or hold us up once we are cancelled.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io;
+use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
@@ -11,8 +12,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use crate::system::{Leash, Outlet, outlet};
-use crate::task::{POLL, Task};
+use crate::base::system::{Outlet, ProcessGuard, outlet};
+use crate::base::task::{POLL, Task};
+use crate::base::threads;
 
 /// A child that writes nothing for this many seconds has hung.
 const STALL: u64 = 120;
@@ -42,7 +44,7 @@ impl std::error::Error for Failure {}
 pub struct Child<'a> {
     program: String,
     process: std::process::Child,
-    leash: Option<Leash>,
+    guard: Option<ProcessGuard>,
     stdout: Outlet,
     stderr: Option<JoinHandle<Vec<String>>>,
     task: &'a Task,
@@ -72,13 +74,14 @@ impl<'a> Child<'a> {
         let (theirs, stdout) = outlet(POLL)?;
         let grace = if input.is_some() { GRACE } else { Duration::ZERO };
         command.stdin(input.unwrap_or_else(Stdio::null)).stdout(theirs).stderr(Stdio::piped());
-        let spawned = Leash::spawn(command, grace);
+        let spawned = ProcessGuard::spawn(command, grace);
         // The command holds the child's ends, which would hide from us that it has closed them.
         command.stdin(Stdio::null()).stdout(Stdio::null());
-        let (leash, mut process) =
+        let (guard, mut process) =
             spawned.with_context(|| format!("Could not start {}", command.get_program().display()))?;
+        tracing::debug!(pid = process.id(), "started {program}");
         let lines = BufReader::new(process.stderr.take().context("stderr was not piped")?).split(b'\n');
-        let stderr = std::thread::spawn(move || {
+        let stderr = threads::spawn("child-stderr", move || {
             let mut last = VecDeque::new();
             for complaint in lines.map_while(Result::ok).filter_map(|line| sift(String::from_utf8_lossy(&line).trim()))
             {
@@ -93,7 +96,7 @@ impl<'a> Child<'a> {
         Ok(Self {
             program,
             process,
-            leash: Some(leash),
+            guard: Some(guard),
             stdout,
             stderr: Some(stderr),
             task,
@@ -124,6 +127,7 @@ impl<'a> Child<'a> {
     pub fn finish(&mut self) -> Result<Vec<String>> {
         let status = self.wait()?;
         let complaints = self.stop();
+        tracing::debug!(pid = self.process.id(), "{} ended: {status}", self.program);
         if status.success() {
             Ok(complaints)
         } else {
@@ -133,7 +137,7 @@ impl<'a> Child<'a> {
 
     /// Ends it and whatever it left running, which would hold its stderr open. Returns its complaints so far.
     pub fn stop(&mut self) -> Vec<String> {
-        self.leash = None;
+        self.guard = None;
         self.stderr.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
     }
 
@@ -172,7 +176,7 @@ impl Read for Child<'_> {
 
 impl Drop for Child<'_> {
     fn drop(&mut self) {
-        self.leash = None;
+        self.guard = None;
         let _ = self.process.wait();
     }
 }

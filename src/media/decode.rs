@@ -2,10 +2,10 @@
 
 use anyhow::{Result, anyhow};
 
-use super::decoder::{Decoder, Reel};
-use super::video::Fit;
-use crate::clock::TimeRange;
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::media::decoder::{DecodeOptions, Decoder};
+use crate::media::video::Fit;
 use crate::vision::frame::{Frame, Layout};
 
 pub struct Decoded {
@@ -18,8 +18,13 @@ pub struct Decoded {
 }
 
 /// Calls `each` with the picture on screen at the start of `range`, then with every later frame in it.
-pub fn decode(reel: Reel, range: TimeRange, task: &Task, mut each: impl FnMut(Frame) -> Result<()>) -> Result<Decoded> {
-    let (media, mut decoder) = (reel.media, Decoder::open_before(reel, range.start, task)?);
+pub fn decode(
+    options: DecodeOptions,
+    range: TimeRange,
+    task: &Task,
+    mut each: impl FnMut(Frame) -> Result<()>,
+) -> Result<Decoded> {
+    let (media, mut decoder) = (options.media, Decoder::open_before(options, range.start, task)?);
     // ffmpeg's own seek would give the picture after a hold, not the held one.
     let mut opening: Option<Frame> = None;
     let (mut begun, mut is_misfit) = (false, false);
@@ -27,7 +32,8 @@ pub fn decode(reel: Reel, range: TimeRange, task: &Task, mut each: impl FnMut(Fr
     while let Some(mut frame) = decoder.next()? {
         let is_past = frame.time > range.end && !is_to_the_end;
         // It will be decoded again in a larger layout, for which only the other sizes are still needed.
-        is_misfit |= reel.video.fit == Fit::Lossless && decoder.sizes.last().is_some_and(|it| !reel.video.holds(it.1));
+        is_misfit |=
+            options.video.fit == Fit::Lossless && decoder.sizes.last().is_some_and(|it| !options.video.holds(it.1));
         if is_misfit && !is_past {
             continue;
         }

@@ -7,35 +7,35 @@ use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use ffmpeg_sidecar::command::FfmpegCommand;
 
-use super::child::Child;
-use super::ffmpeg_log::{Complaints, FrameTimes, shown_size};
-use super::growing::follow;
-use super::input_args;
-use super::probe::Media;
-use super::programs::{FFMPEG, ffmpeg_has_decoder};
-use super::timetable::Timetable;
-use super::video::{Fit, MOST_ENLARGEMENT, NEARLY_SQUARE, Video};
-use crate::clock::to_millisecond;
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::base::time::to_millisecond;
+use crate::media::child::Child;
+use crate::media::ffmpeg_log::{Complaints, FrameTimes, shown_size};
+use crate::media::frame_index::FrameIndex;
+use crate::media::growing::follow;
+use crate::media::input_args;
+use crate::media::probe::Media;
+use crate::media::programs::{FFMPEG, ffmpeg_has_decoder};
+use crate::media::video::{Fit, MOST_ENLARGEMENT, NEARLY_SQUARE, Video};
 use crate::vision::alpha::{BACKDROP, flatten};
 use crate::vision::frame::{Frame, Layout};
 
 /// A video, and the way to decode it.
 #[derive(Clone, Copy)]
-pub struct Reel<'a> {
+pub struct DecodeOptions<'a> {
     pub media: &'a Media,
     pub video: &'a Video,
     /// It must reach the time at which the video is opened.
-    pub timetable: &'a Timetable,
+    pub frame_index: &'a FrameIndex,
     /// As ffmpeg's `-hwaccel` names it.
     pub hardware: Option<&'static str>,
     /// None lets ffmpeg take every core.
     pub threads: Option<usize>,
 }
 
-impl<'a> Reel<'a> {
-    pub fn new(media: &'a Media, video: &'a Video, timetable: &'a Timetable) -> Self {
-        Self { media, video, timetable, hardware: None, threads: None }
+impl<'a> DecodeOptions<'a> {
+    pub fn new(media: &'a Media, video: &'a Video, frame_index: &'a FrameIndex) -> Self {
+        Self { media, video, frame_index, hardware: None, threads: None }
     }
 }
 
@@ -55,23 +55,23 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     /// Opens the video at the last keyframe at or before `start`.
-    pub fn open_before(reel: Reel<'a>, start: f64, task: &'a Task) -> Result<Self> {
-        let Reel { media, timetable, .. } = reel;
+    pub fn open_before(options: DecodeOptions<'a>, start: f64, task: &'a Task) -> Result<Self> {
+        let DecodeOptions { media, frame_index, .. } = options;
         // Seeking in a transport stream can overshoot, and then an earlier keyframe is tried.
-        for &keyframe in timetable.keyframes_until(start).iter().skip(1).rev().take(2) {
-            let mut decoder = Self::open(reel, Some(keyframe), task)?;
+        for &keyframe in frame_index.keyframes_until(start).iter().skip(1).rev().take(2) {
+            let mut decoder = Self::open(options, Some(keyframe), task)?;
             if let Some(mut first) = decoder.next()?.filter(|first| first.time <= start) {
-                let earlier = timetable.times.partition_point(|&time| time < first.time - 0.0015);
+                let earlier = frame_index.times.partition_point(|&time| time < first.time - 0.0015);
                 first.index = media.frames_before + earlier as u64 + 1;
                 (decoder.index, decoder.peeked) = (first.index, Some(first));
                 return Ok(decoder);
             }
         }
-        Self::open(reel, None, task)
+        Self::open(options, None, task)
     }
 
-    fn open(reel: Reel<'a>, seek: Option<f64>, task: &'a Task) -> Result<Self> {
-        let Reel { media, video, hardware, threads, .. } = reel;
+    fn open(options: DecodeOptions<'a>, seek: Option<f64>, task: &'a Task) -> Result<Self> {
+        let DecodeOptions { media, video, hardware, threads, .. } = options;
         let mut command = FfmpegCommand::new_with_path(FFMPEG.path()?);
         command.hide_banner().args(["-nostdin", "-nostats", "-copyts"]);
         hardware.map(|hardware| command.hwaccel(hardware));

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::child::{self, Child, any_line};
-use super::programs::{LSOF, NOTIFY_SEND, OSASCRIPT};
-use crate::files::entries;
-use crate::task::Task;
+use crate::base::files::entries;
+use crate::base::task::Task;
+use crate::base::threads;
+use crate::media::child;
+use crate::media::child::{Child, any_line};
+use crate::media::programs::{LSOF, NOTIFY_SEND, OSASCRIPT};
 
 const NOTIFIER_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -37,7 +39,7 @@ pub fn browse(address: impl AsRef<OsStr>) -> Result<()> {
     let start =
         |mut command: Command| command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     let mut browser = commands.into_iter().find_map(start).context("No browser could be started")?;
-    std::thread::spawn(move || browser.wait());
+    threads::spawn("browser", move || browser.wait());
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Reads ffmpeg's log, which must carry levels (`-loglevel level+info`).
 
-use super::video::with_square_pixels;
+use crate::media::video::with_square_pixels;
 use crate::vision::frame::Layout;
 
 /// Finds each frame's presentation time in the lines of the `showinfo` filter. Its own `pts_time` has only
@@ -51,7 +51,7 @@ impl Complaints {
             rest = message.trim_start();
             if !tag.contains(" @ ") {
                 self.has_started = true;
-                // The raw output has no use for timestamps, so what its muxer thinks of them is no matter.
+                // The raw output has no use for timestamps, so what its muxer thinks of them is ignored.
                 return (["error", "fatal", "panic"].contains(&tag) && !rest.contains("to muxer"))
                     .then(|| rest.to_owned());
             }

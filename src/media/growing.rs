@@ -8,12 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 
-use crate::task::POLL;
+use crate::base::task::POLL;
+use crate::base::threads;
 
 /// The file's content as a child's stdin, which ends once `is_growing` is false and all has been read.
 pub fn follow(path: &Path, is_growing: Arc<AtomicBool>) -> Result<Stdio> {
     let (mut file, (reader, mut writer)) = (File::open(path)?, std::io::pipe()?);
-    std::thread::spawn(move || {
+    threads::spawn("follow-file", move || {
         loop {
             let is_last = !is_growing.load(Ordering::SeqCst);
             if std::io::copy(&mut file, &mut writer).is_err() || is_last {

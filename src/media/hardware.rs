@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::decoder::{Decoder, Reel};
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::media::decoder::{DecodeOptions, Decoder};
 use crate::vision::change::ChangeMap;
 use crate::vision::frame::Frame;
 
@@ -26,11 +26,11 @@ struct Trial {
 }
 
 /// The first kind that gives the same pictures from `start` on, and at least `speedup` times as fast.
-pub fn choose(reel: Reel, start: f64, speedup: f64, task: &Task) -> Option<&'static str> {
+pub fn choose(options: DecodeOptions, start: f64, speedup: f64, task: &Task) -> Option<&'static str> {
     let mut software = None;
     KINDS.iter().copied().find(|&kind| {
-        let Ok(hardware) = trial(Reel { hardware: Some(kind), ..reel }, start, task) else { return false };
-        software.get_or_insert_with(|| trial(reel, start, task)).as_ref().is_ok_and(|Trial { took, last }| {
+        let Ok(hardware) = trial(DecodeOptions { hardware: Some(kind), ..options }, start, task) else { return false };
+        software.get_or_insert_with(|| trial(options, start, task)).as_ref().is_ok_and(|Trial { took, last }| {
             let is_same =
                 last.time == hardware.last.time && ChangeMap::new(last).changed_tiles(&hardware.last).is_empty();
             is_same && hardware.took.mul_f64(speedup) <= *took
@@ -38,8 +38,8 @@ pub fn choose(reel: Reel, start: f64, speedup: f64, task: &Task) -> Option<&'sta
     })
 }
 
-fn trial(reel: Reel, start: f64, task: &Task) -> Result<Trial> {
-    let mut decoder = Decoder::open_before(reel, start, task)?;
+fn trial(options: DecodeOptions, start: f64, task: &Task) -> Result<Trial> {
+    let mut decoder = Decoder::open_before(options, start, task)?;
     let (mut last, began) = (decoder.next()?.context("no picture")?, Instant::now());
     for _ in 1..TRIAL_FRAMES {
         last = decoder.next()?.unwrap_or(last);

@@ -7,16 +7,16 @@ pub mod decoder;
 pub mod desktop;
 pub mod ffmpeg_log;
 mod ffprobe_json;
+pub mod frame_index;
 mod growing;
 pub mod hardware;
-pub mod packets;
+mod packets;
 pub mod pick;
 pub mod probe;
 pub mod programs;
 mod refusal;
 pub mod remux;
 pub mod site;
-pub mod timetable;
 pub mod video;
 
 use std::ffi::OsString;

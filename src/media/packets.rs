@@ -6,10 +6,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::child::{Child, any_line};
-use super::input_args;
-use super::programs::FFPROBE;
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::media::child::{Child, any_line};
+use crate::media::input_args;
+use crate::media::programs::FFPROBE;
 
 pub struct Packet {
     /// In the file's own clock.

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use super::decoder::{Decoder, Reel};
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::media::decoder::{DecodeOptions, Decoder};
 use crate::vision::frame::Frame;
 
 /// Starting ffmpeg again costs about as much as decoding this many seconds.
@@ -11,18 +11,18 @@ const WORTH_SEEKING: f64 = 1.5;
 
 /// Calls `each` with the frame on screen at each of `times`, which are in order. A frame up to `slack` later counts.
 pub fn pick(
-    reel: Reel,
+    options: DecodeOptions,
     times: &[f64],
     slack: f64,
     task: &Task,
     mut each: impl FnMut(&Frame) -> Result<()>,
 ) -> Result<()> {
-    let Reel { media, timetable, .. } = reel;
+    let DecodeOptions { media, frame_index, .. } = options;
     let is_near = |earlier: &f64, later: &f64| {
-        timetable.keyframes_until(*later).last().is_none_or(|keyframe| keyframe - earlier < WORTH_SEEKING)
+        frame_index.keyframes_until(*later).last().is_none_or(|keyframe| keyframe - earlier < WORTH_SEEKING)
     };
     for run in times.chunk_by(is_near) {
-        let mut decoder = Decoder::open_before(reel, run[0], task)?;
+        let mut decoder = Decoder::open_before(options, run[0], task)?;
         let Some(mut shown) = decoder.next()? else {
             decoder.finish()?;
             return None.with_context(|| format!("No picture could be decoded from {}", media.path.display()));

@@ -8,17 +8,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use chrono::DateTime;
-use serde::{Deserialize, Serialize};
 
-use super::child::{Child, Failure};
-use super::ffmpeg_log::Complaints;
-use super::ffprobe_json::{Format, Probed, ProbedChapter, Stream};
-use super::programs::FFPROBE;
-use super::refusal::{PLAYLIST, explain, refuse_other_kinds};
-use super::video::Video;
-use super::{input_args, packets};
-use crate::clock::to_millisecond;
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::base::time::to_millisecond;
+use crate::media::child::{Child, Failure};
+use crate::media::ffmpeg_log::Complaints;
+use crate::media::ffprobe_json::{Format, Probed, ProbedChapter, Stream};
+use crate::media::programs::FFPROBE;
+use crate::media::refusal::{PLAYLIST, explain, refuse_other_kinds};
+use crate::media::video::Video;
+use crate::media::{input_args, packets};
+use crate::session::source::{Chapter, Source};
 use crate::vision::frame::Layout;
 
 /// 8K, and a little more.
@@ -80,12 +80,6 @@ pub struct Track {
     pub stream: usize,
     pub codec: String,
     pub language: String,
-    pub title: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Chapter {
-    pub start: f64,
     pub title: String,
 }
 
@@ -186,4 +180,21 @@ fn scan_for_end(path: &Path, stream: usize, task: &Task) -> Result<(f64, usize)>
         ControlFlow::Continue(())
     })?;
     Ok((end, count))
+}
+
+impl From<&Media> for Source {
+    fn from(media: &Media) -> Self {
+        let video = media.video.as_ref();
+        let codec = video.map(|video| &video.codec).or(media.audio.first().map(|track| &track.codec));
+        Self {
+            path: media.path.to_string_lossy().into_owned(),
+            duration: media.duration,
+            width: video.map_or(0, |video| video.layout.width),
+            height: video.map_or(0, |video| video.layout.height),
+            fps: video.and_then(|video| video.fps),
+            codec: codec.cloned().unwrap_or_default(),
+            recorded: media.recorded,
+            ..Self::default()
+        }
+    }
 }

@@ -7,9 +7,9 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
-use super::child;
-use crate::files::expanded;
-use crate::task::Task;
+use crate::base::files::expanded;
+use crate::base::task::Task;
+use crate::media::child;
 
 /// Desktop clients start servers with a bare PATH, or none.
 const BEFORE_PATH: [&str; 1] = ["/opt/homebrew/bin"];

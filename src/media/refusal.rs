@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use regex::bytes::Regex;
 
-use super::child::Failure;
+use crate::media::child::Failure;
 
 pub const PLAYLIST: &str = "is a playlist or a text file, not a recording. Give the path of the video itself.";
 

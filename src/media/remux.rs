@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::programs::FFMPEG;
-use super::{child, input_args};
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::media::programs::FFMPEG;
+use crate::media::{child, input_args};
 
 /// As an MP4 that plays anywhere, and says when it was `recorded`, in Unix time.
 pub fn to_mp4(from: &Path, to: &Path, recorded: f64, task: &Task) -> Result<()> {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::ffmpeg_log::ratio;
-use super::ffprobe_json::Stream;
-use super::probe::MOST_PIXELS;
+use crate::media::ffmpeg_log::ratio;
+use crate::media::ffprobe_json::Stream;
+use crate::media::probe::MOST_PIXELS;
 use crate::vision::colour::{ColourSpace, Matrix, Transfer};
 use crate::vision::frame::Layout;
 

@@ -10,7 +10,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 
-use crate::task::Task;
+use crate::base::task::Task;
 
 const MAGIC: usize = 0x6767_6d6c;
 /// Version 2 of the quantised formats, mostly q8_0.

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,7 +15,8 @@ use ureq::typestate::WithoutBody;
 use ureq::{Agent, Body, RequestBuilder};
 use url::Url;
 
-use crate::task::{POLL, Task};
+use crate::base::task::{POLL, Task};
+use crate::base::threads;
 
 const CONNECT: Duration = Duration::from_secs(8);
 const STALL: Duration = Duration::from_secs(120);
@@ -52,8 +54,14 @@ pub struct Offer {
 impl Hub {
     pub fn new(proxy: Option<&str>) -> Result<Self> {
         let proxy = proxy.map(ureq::Proxy::new).transpose().context("The proxy in config.json is not an address")?;
+        #[expect(deprecated, reason = "public files need no post-quantum secrecy, and aws-lc is slow to build")]
+        let ring = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(ring)
+            .build();
         let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(tls)
             .proxy(proxy.or_else(ureq::Proxy::try_from_env))
             .http_status_as_error(false)
             .timeout_resolve(Some(CONNECT))
@@ -124,7 +132,7 @@ impl Hub {
         let length = response.body().content_length().map(|length| length + received);
         let (mut reader, (send, chunks)) = (response.into_body().into_reader(), bounded(8));
         // A blocked socket cannot be cancelled, so it is left to a thread that can be abandoned.
-        std::thread::spawn(move || {
+        threads::spawn("download", move || {
             let mut buffer = vec![0; CHUNK];
             let mut read = || reader.read(&mut buffer).map(|count| buffer[..count].to_vec());
             while send.send(read()).is_ok() {}
@@ -169,7 +177,7 @@ fn is_sha256(tag: &str) -> bool {
 fn call(request: impl Fn() -> RequestBuilder<WithoutBody>, task: &Task) -> Result<Response<Body>> {
     for _ in 0..TRIES_WHEN_LIMITED {
         let (request, (send, answer)) = (request(), bounded(1));
-        std::thread::spawn(move || drop(send.send(request.call())));
+        threads::spawn("http-request", move || drop(send.send(request.call())));
         let response = receive(&answer, task)??;
         if response.status() != StatusCode::TOO_MANY_REQUESTS {
             return Ok(response);

@@ -1,4 +1,4 @@
-//! PP-OCR's detector and recogniser, which are fetched and removed together.
+//! PP-OCR's detector and recognizer, which are fetched and removed together.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::hub::{Hub, RateLimited, mirror, sha256_of};
-use super::place::put_in_place;
-use crate::files::{is_older, stamp};
-use crate::task::{Cancelled, Task, lock};
+use crate::base::files::{is_older, stamp};
+use crate::base::task::{Cancelled, Task, lock};
+use crate::models::hub::{Hub, RateLimited, mirror, sha256_of};
+use crate::models::place::put_in_place;
 
 pub const NAME: &str = "pp-ocr";
 const PUBLISHER: &str = "https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.10.0/onnx/PP-OCRv6";
@@ -25,7 +25,7 @@ pub struct OcrModel {
 
 pub static DETECTOR: OcrModel =
     OcrModel { kind: "det", sha256: "090f04abcd9d9a7498bc4ebf677e4cb9bdce1fe4197ddb7e529f1ef44e1ff94f" };
-pub static RECOGNISER: OcrModel =
+pub static RECOGNIZER: OcrModel =
     OcrModel { kind: "rec", sha256: "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884" };
 
 impl OcrModel {
@@ -48,16 +48,16 @@ impl OcrModel {
 }
 
 pub fn are_in(folder: &Path) -> bool {
-    DETECTOR.is_in(folder) && RECOGNISER.is_in(folder)
+    DETECTOR.is_in(folder) && RECOGNIZER.is_in(folder)
 }
 
 pub fn paths_in(folder: &Path) -> [PathBuf; 2] {
-    [DETECTOR.path_in(folder), RECOGNISER.path_in(folder)]
+    [DETECTOR.path_in(folder), RECOGNIZER.path_in(folder)]
 }
 
 /// Fetches what is missing or has the wrong hash.
 pub fn fetch(folder: &Path, proxy: Option<&str>, task: &Task) -> Result<()> {
-    for model in [&DETECTOR, &RECOGNISER].into_iter().filter(|model| !model.is_in(folder)) {
+    for model in [&DETECTOR, &RECOGNIZER].into_iter().filter(|model| !model.is_in(folder)) {
         task.begin("Fetching PP-OCR");
         let url = format!("{}/{}/{}", address(), model.kind, model.file());
         let download = |_: &Path, made: &Path| Hub::new(proxy)?.download_from(&url, Some(model.sha256), made, task);

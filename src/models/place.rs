@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::files::{Lock, name_of};
-use crate::task::Task;
+use crate::base::files::{Lock, name_of};
+use crate::base::task::Task;
 
 /// `make` is given a work folder and the file to write. It is not called if another process got there first.
 /// After a failure the folder is kept, so that the next attempt can resume what is in it.

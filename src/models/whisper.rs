@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::ggml;
-use super::hub::Hub;
-use super::place::put_in_place;
-use crate::task::Task;
+use crate::base::task::Task;
+use crate::models::ggml;
+use crate::models::hub::Hub;
+use crate::models::place::put_in_place;
 
 const READY_REPOSITORY: &str = "ggerganov/whisper.cpp";
 const WEIGHTS: &str = "model.safetensors";

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use crate::config::Config;
+use crate::base::config::Config;
+use crate::base::task::Task;
 use crate::models::ocr;
 use crate::models::whisper::{MODELS, WhisperModel};
 use crate::store::home::Home;
-use crate::task::Task;
 
 #[derive(Serialize)]
 pub struct ModelList {
@@ -40,7 +40,7 @@ pub fn list(home: &Home, config: &Config) -> ModelList {
     let mut models: Vec<_> = known.chain(own.map(|path| entry(&config.whisper_model, path, true))).collect();
     models.push(ModelEntry {
         bytes: ocr::paths_in(&folder).iter().map(|path| path.metadata().ok().map(|about| about.len())).sum(),
-        ..entry(ocr::NAME, ocr::RECOGNISER.path_in(&folder), config.ocr_enabled)
+        ..entry(ocr::NAME, ocr::RECOGNIZER.path_in(&folder), config.ocr_enabled)
     });
     ModelList { models, folder }
 }

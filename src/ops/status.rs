@@ -4,15 +4,16 @@ use anyhow::Result;
 use chrono::{NaiveDate, Utc};
 use serde::Serialize;
 
-use super::live::control::{Underway, underway};
-use super::models::ModelEntry;
-use crate::jobs::{Jobs, Running};
 use crate::media::programs::{DENO, FFMPEG, FFPROBE, Program, YT_DLP, javascript_runtime, release};
-use crate::screen::Backend;
+use crate::ops::live::control::{Underway, underway};
+use crate::ops::models::ModelEntry;
+use crate::session::capture::Backend;
 use crate::speech::NO_WHISPER;
 use crate::store::home::Home;
+use crate::store::jobs::{Jobs, Running};
 use crate::store::sessions::Sessions;
-use crate::text::tesseract::{self, Tesseract};
+use crate::text::recognize::tesseract;
+use crate::text::recognize::tesseract::Tesseract;
 
 const STALE_AFTER_DAYS: i64 = 60;
 
@@ -42,7 +43,7 @@ pub struct Dependency {
 
 pub fn status(home: &Home) -> Result<Status> {
     let config = home.config();
-    let known = config.as_ref().map(|config| super::models::list(home, config).models).unwrap_or_default();
+    let known = config.as_ref().map(|config| crate::ops::models::list(home, config).models).unwrap_or_default();
     Ok(Status {
         version: env!("CARGO_PKG_VERSION"),
         home: home.root.to_string_lossy().into_owned(),

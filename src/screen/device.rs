@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 
-use super::Grabber;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::base::task::{POLL, Task};
+use crate::base::threads;
 use crate::media::child::Child;
 use crate::media::ffmpeg_log::{Complaints, FrameTimes, frame_size};
 use crate::media::programs::FFMPEG;
-use crate::task::{POLL, Task};
+use crate::screen::Grabber;
 use crate::vision::convert::{Order, Pixels};
 use crate::vision::frame::Layout;
 
@@ -42,7 +43,9 @@ impl Device {
     pub fn open(input: Vec<String>, is_for_stills: bool, place: Rect, notes: Vec<String>) -> Result<Self> {
         let (reading, (sender, frames)) = (Arc::new(Task::default()), bounded(8));
         let (task, stale) = (reading.clone(), is_for_stills.then(|| frames.clone()));
-        std::thread::spawn(move || stream(&input, &sender, stale, &task).map_err(|error| sender.send(Err(error))));
+        threads::spawn("capture-device", move || {
+            stream(&input, &sender, stale, &task).map_err(|error| sender.send(Err(error)))
+        });
         let first = frames.recv_timeout(FIRST_FRAME).inspect_err(|_| reading.cancel());
         let latest = first.ok().with_context(|| format!("ffmpeg gave no picture in {} s", FIRST_FRAME.as_secs()))??;
         Ok(Self { frames, reading, latest, is_unseen: true, is_for_stills, place, cut: Vec::new(), notes })

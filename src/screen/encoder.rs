@@ -8,10 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
-use super::replay;
+use crate::base::task::Task;
+use crate::base::threads;
 use crate::media::child::{Child, any_line};
 use crate::media::programs::FFMPEG;
-use crate::task::Task;
+use crate::screen::replay;
 use crate::vision::frame::Layout;
 
 /// Frames wait in up to this many bytes, so that a stumble of the encoder's leaves no gap.
@@ -58,7 +59,7 @@ impl Encoder {
         let (theirs, ours) = std::io::pipe()?;
         let child = Child::spawn_fed(&mut command, Some(theirs.into()), &UNCANCELLED, any_line)?;
         let ((frames, queue), (recycle, spare)) = (bounded((QUEUE_BYTES / layout.bytes()).clamp(2, 60)), unbounded());
-        std::thread::spawn(move || feed(ours, layout, &queue, &recycle));
+        threads::spawn("feed-encoder", move || feed(ours, layout, &queue, &recycle));
         Ok(Self { child: child.allowing_silence(PATIENCE), frames, spare, layout, times: Vec::new() })
     }
 

@@ -3,14 +3,15 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
-use super::device::Device;
-use super::stills::{Stills, screenshot};
-use super::target::{Subject, Window, WindowId};
-use super::{Closed, Grabber, Purpose};
-use crate::geometry::Rect;
-use crate::media::child::{self, Child};
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
+use crate::media::child;
+use crate::media::child::Child;
 use crate::media::programs::{FFMPEG, OSASCRIPT, SCREENCAPTURE};
-use crate::task::Task;
+use crate::screen::device::Device;
+use crate::screen::stills::{Stills, screenshot};
+use crate::screen::target::{Subject, Window, WindowId};
+use crate::screen::{Closed, Grabber, Purpose};
 
 const PERMISSION: &str = "Allow the program that runs screenmind (your terminal, or the MCP client) under System \
                           Settings > Privacy & Security > Screen Recording, and start it again.";

@@ -1,10 +1,9 @@
 //! The live screen: back ends, windows, the recorder and its control page. Nothing here knows of sessions.
 
-pub mod camera;
+pub mod capturer;
 pub mod control;
 mod device;
 pub mod encoder;
-pub mod evidence;
 mod macos;
 pub mod recorder;
 pub mod replay;
@@ -17,22 +16,13 @@ mod x11;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
-use crate::geometry::Rect;
-use crate::task::Task;
+use crate::base::config::Config;
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
+use crate::screen::target::{Subject, Window};
+use crate::session::capture::Backend;
 use crate::vision::convert::Pixels;
-use target::{Subject, Window};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Backend {
-    X11,
-    Wayland,
-    Macos,
-    Windows,
-}
 
 #[derive(Clone, Copy)]
 pub enum Purpose {

@@ -4,30 +4,30 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::Closed;
-use super::camera::Camera;
-use super::encoder::Encoder;
-use super::evidence::Ending;
-use crate::task::POLL;
+use crate::base::task::POLL;
+use crate::screen::Closed;
+use crate::screen::capturer::Capturer;
+use crate::screen::encoder::Encoder;
+use crate::session::capture::Ending;
 
 /// `attend` is given the seconds so far, often and first just after the first frame, and may end the recording.
 pub fn record(
-    camera: &mut Camera,
+    capturer: &mut Capturer,
     encoder: &mut Encoder,
     fps: f64,
     mut attend: impl FnMut(f64) -> Result<Option<Ending>>,
 ) -> Ending {
     let mut run = || {
-        take(camera, encoder)?;
+        take(capturer, encoder)?;
         ensure!(!encoder.times.is_empty(), "The window was hidden before it was captured");
         let mut due = 1.0 / fps;
         loop {
-            let now = camera.elapsed();
+            let now = capturer.elapsed();
             let ending = attend(now)?;
             // The last frame is of the last moment, however low the rate.
             let is_last_due = ending.is_some() && encoder.times.last().is_some_and(|last| now - last > 0.5 / fps);
-            if now >= due || is_last_due || camera.is_paced() {
-                take(camera, encoder)?;
+            if now >= due || is_last_due || capturer.is_paced() {
+                take(capturer, encoder)?;
                 // Deadlines that were missed are not made up for.
                 due = ((now * fps).floor() + 1.0) / fps;
             } else if ending.is_none() {
@@ -45,7 +45,7 @@ pub fn ending_of(error: &anyhow::Error) -> Ending {
     if error.is::<Closed>() { Ending::WindowClosed } else { Ending::Failed(format!("{error:#}")) }
 }
 
-fn take(camera: &mut Camera, encoder: &mut Encoder) -> Result<()> {
+fn take(capturer: &mut Capturer, encoder: &mut Encoder) -> Result<()> {
     let mut planes = encoder.buffer();
-    camera.shoot(&mut planes)?.map_or(Ok(()), |time| encoder.write(time, planes))
+    capturer.next_frame(&mut planes)?.map_or(Ok(()), |time| encoder.write(time, planes))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::clock::TimeRange;
+use crate::base::time::TimeRange;
 
 /// Transport streams can be joined end to end, and keep the recording's clock.
 pub const MUXER: &str = "-force_key_frames expr:gte(t,n_forced) -muxdelay 0 -f segment -segment_time 1 \

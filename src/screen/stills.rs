@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use image::RgbImage;
 
-use super::Grabber;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
 use crate::media::child::{Child, any_line};
-use crate::task::Task;
+use crate::screen::Grabber;
 use crate::vision::convert::Pixels;
 use crate::vision::picture;
 

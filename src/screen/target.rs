@@ -3,11 +3,12 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize, Serializer};
+use clap::ValueEnum;
+use serde::{Serialize, Serializer};
 
-use crate::choice::choices;
-use crate::crop::Part;
-use crate::geometry::Rect;
+use crate::base::crop::Part;
+use crate::base::geometry::Rect;
+use crate::session::capture::CapturedArea;
 
 const LONGEST_DELAY: f64 = 60.0;
 const CANDIDATES_LISTED: usize = 12;
@@ -22,10 +23,11 @@ pub struct Target {
     pub delay: Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Region {
     Primary,
     Virtual,
+    #[value(alias = "windows")]
     Window,
 }
 
@@ -46,18 +48,6 @@ pub enum Subject {
     /// All monitors together.
     Virtual,
     Window(Window),
-}
-
-/// What was captured.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Aim {
-    /// `primary`, `virtual`, or a window's id.
-    pub id: String,
-    pub title: Option<String>,
-    /// On the desktop, at the start.
-    pub bounds: Rect,
-    /// Within the bounds.
-    pub rect: Option<Rect>,
 }
 
 impl Target {
@@ -116,18 +106,15 @@ fn candidates(windows: &[Window]) -> String {
 }
 
 impl Subject {
-    pub fn aim(&self, bounds: Rect, rect: Option<Rect>) -> Aim {
+    pub fn area(&self, bounds: Rect, rect: Option<Rect>) -> CapturedArea {
         let (id, title) = match self {
             Self::Primary => ("primary".to_owned(), None),
             Self::Virtual => ("virtual".to_owned(), None),
             Self::Window(window) => (window.id.to_string(), Some(window.title.clone())),
         };
-        Aim { id, title, bounds, rect }
+        CapturedArea { id, title, bounds, rect }
     }
 }
-
-choices!(Region, "a region", "; for a part of one, give rect":
-    Primary = "primary", Virtual = "virtual", Window = "window");
 
 impl FromStr for WindowId {
     type Err = anyhow::Error;

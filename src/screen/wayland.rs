@@ -2,10 +2,10 @@
 
 use anyhow::{Result, anyhow};
 
-use super::stills::{Stills, screenshot};
-use super::{Grabber, Purpose};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
 use crate::media::programs::GRIM;
+use crate::screen::stills::{Stills, screenshot};
+use crate::screen::{Grabber, Purpose};
 
 pub const NO_WINDOWS: &str = "Wayland does not let one program list or capture another's windows. Capture the screen, with rect for a part of it.";
 const FALLBACK: &str = "On Wayland each frame is a separate grim screenshot of all outputs. This fallback is slow, so mind the longest gap.";

@@ -5,13 +5,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
-use super::device::Device;
-use super::target::{Subject, Window, WindowId};
-use super::{Grabber, Purpose};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
 use crate::media::child;
 use crate::media::programs::{FFMPEG, POWERSHELL};
-use crate::task::Task;
+use crate::screen::device::Device;
+use crate::screen::target::{Subject, Window, WindowId};
+use crate::screen::{Grabber, Purpose};
 
 const STILLS_FPS: f64 = 4.0;
 const OLD_FFMPEG: &str = "This ffmpeg has no gfxcapture, so a window drawn by the GPU, such as a browser's, may be black. Install ffmpeg 8.1.";

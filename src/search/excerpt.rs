@@ -1,7 +1,7 @@
 //! The part of a long line in which a query matches.
 
-use super::Form;
-use super::term::Term;
+use crate::search::Form;
+use crate::search::term::Term;
 
 /// About `length` characters of `line`, around the phrase `typed` or else one of its words.
 pub fn excerpt(line: &str, typed: &str, length: usize) -> String {

@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::lookalikes::{Resemblance, canonical};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     /// Without case, accents or repeated spaces.
@@ -43,17 +45,6 @@ fn without_accents(text: &str) -> String {
     plain
 }
 
-fn shape(letter: char) -> char {
-    match letter {
-        '0' => 'o',
-        '1' | 'i' | '|' => 'l',
-        '5' => 's',
-        '8' => 'b',
-        other if other.is_alphanumeric() => other,
-        _ => ' ',
-    }
-}
-
 fn single_spaced(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
@@ -67,6 +58,11 @@ fn single_spaced(text: &str) -> String {
 /// Whether it is Chinese or Japanese, which are written without spaces.
 pub fn is_unspaced(letter: char) -> bool {
     matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{323af}')
+}
+
+fn shape(letter: char) -> char {
+    let resemblance = if letter.is_alphanumeric() { Resemblance::Distant } else { Resemblance::Identical };
+    Some(canonical(letter, resemblance)).filter(|shape| shape.is_alphanumeric()).unwrap_or(' ')
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Form;
-use super::lines::{Kind, Line};
+use crate::search::Form;
+use crate::search::lines::{Kind, SearchLine};
 
 /// A phrase may run on into the next thing said, across a pause of up to this many seconds.
 const LONGEST_PAUSE: f64 = 2.0;
@@ -39,17 +39,17 @@ impl Haystack<'_> {
     }
 }
 
-pub fn text(lines: &[Line], form: Form) -> String {
+pub fn text(lines: &[SearchLine], form: Form) -> String {
     let mut text = String::new();
     lines.iter().for_each(|line| text.extend([" ", &form.of(&line.text), " \n"]));
     text
 }
 
-pub fn stays(lines: &[Line]) -> Vec<u8> {
+pub fn stays(lines: &[SearchLine]) -> Vec<u8> {
     let mut known = HashSet::new();
     let mut stays = Vec::with_capacity(lines.len() * STAY_BYTES);
     for (at, line) in lines.iter().enumerate() {
-        let runs_on = |next: &&Line| next.kind == Kind::Said && next.start - line.end <= LONGEST_PAUSE;
+        let runs_on = |next: &&SearchLine| next.kind == Kind::Said && next.start - line.end <= LONGEST_PAUSE;
         let next = lines.get(at + 1).filter(|_| line.kind == Kind::Said).filter(runs_on);
         let end = next.map_or(line.end, |next| next.start + 0.002).max(line.start + 0.002);
         stays.extend([line.start, end].map(|time| ((time * 1000.0).round() as u32).to_le_bytes()).as_flattened());

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::store::session::{KeptFrame, Session};
-use crate::text::span::{SAME_EDGE, Span};
+use crate::session::Session;
+use crate::session::frames::KeptFrame;
+use crate::session::span::{SAME_EDGE, Span};
 
 /// A line's neighbours are those it had this many seconds after it appeared, since output follows its command.
 const SETTLED_AFTER: f64 = 1.0;
@@ -25,7 +26,7 @@ impl Kind {
     pub const ALL: [Self; 3] = [Self::Seen, Self::Said, Self::Title];
 }
 
-pub struct Line<'a> {
+pub struct SearchLine<'a> {
     pub text: Cow<'a, str>,
     pub kind: Kind,
     pub start: f64,
@@ -38,8 +39,8 @@ pub struct Line<'a> {
 }
 
 /// Each kind in order of time.
-pub fn of(session: &Session) -> Vec<Line<'_>> {
-    let unseen = |text, kind, start, end| Line {
+pub fn of(session: &Session) -> Vec<SearchLine<'_>> {
+    let unseen = |text, kind, start, end| SearchLine {
         text,
         kind,
         start,
@@ -50,11 +51,11 @@ pub fn of(session: &Session) -> Vec<Line<'_>> {
     };
     let seen = session.text.iter().zip(neighbours(&session.text)).map(|(span, neighbours)| {
         let frame = session.frame_showing(span);
-        let line = Line { neighbours, ..unseen(Cow::from(&span.text), Kind::Seen, span.start, span.end) };
-        Line { frame: frame.or(line.frame), is_in_frame: frame.is_some(), ..line }
+        let line = SearchLine { neighbours, ..unseen(Cow::from(&span.text), Kind::Seen, span.start, span.end) };
+        SearchLine { frame: frame.or(line.frame), is_in_frame: frame.is_some(), ..line }
     });
     let (segments, first) = (&session.speech.segments, session.text.len());
-    let said = segments.iter().enumerate().map(|(at, segment)| Line {
+    let said = segments.iter().enumerate().map(|(at, segment)| SearchLine {
         neighbours: [at.checked_sub(1), Some(at + 1).filter(|&next| next < segments.len())]
             .map(|at| at.map(|at| first + at)),
         ..unseen(segment.with_speaker(), Kind::Said, segment.start, segment.end)

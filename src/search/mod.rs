@@ -1,12 +1,13 @@
 //! Finds plain text among the lines of one session, and ranks what it finds. Nothing here knows of files or SQL.
 
-mod excerpt;
+pub mod excerpt;
 mod fold;
-pub mod haystack;
+mod haystack;
+pub mod index;
 pub mod lines;
 pub mod query;
 mod term;
 mod together;
 
-pub use excerpt::excerpt;
-pub use fold::Form;
+pub use crate::search::excerpt::excerpt;
+pub use crate::search::fold::Form;

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 
-use super::haystack::{self, Haystack};
-use super::lines::{Kind, Line};
-use super::term::{Found, Term};
-use super::{Form, together};
+use crate::search::haystack::Haystack;
+use crate::search::lines::{Kind, SearchLine};
+use crate::search::term::{Found, Term};
+use crate::search::{Form, haystack, together};
 
 const LONGEST_QUERY: usize = 500;
 
@@ -120,7 +120,7 @@ fn across_lines(haystack: Haystack, words: &[Vec<Found>], singles: &[Match]) -> 
 
 /// The lines with any of `words`, best first: those with more of them, and with rarer ones. A word that is
 /// nowhere as it is written finds its near matches.
-pub fn with_any(words: &[String], lines: &[Line]) -> Vec<Match> {
+pub fn with_any(words: &[String], lines: &[SearchLine]) -> Vec<Match> {
     let (stays, count) = (haystack::stays(lines), lines.len());
     let texts = [Form::Folded, Form::Skeleton].map(|form| haystack::text(lines, form));
     let [exact, near] = texts.each_ref().map(|text| Haystack { text, stays: &stays });

@@ -3,16 +3,14 @@
 use memchr::memmem::Finder;
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::Form;
-use super::fold::is_unspaced;
+use crate::base::lookalikes::RUN_TOGETHER;
+use crate::search::Form;
+use crate::search::fold::is_unspaced;
 
 /// A typo in a shorter word makes some other word.
 const SHORTEST_WITH_TYPO: usize = 4;
 /// A shorter word with a typo must be the whole word.
 const SHORTEST_PART_WITH_TYPO: usize = 7;
-/// Pairs of glyphs that OCR takes for one, and the other way round.
-const RUN_TOGETHER: [(&str, &str); 3] = [("rn", "m"), ("cl", "d"), ("vv", "w")];
-
 pub struct Term {
     pub text: String,
     /// It, and what OCR may have made of it.

@@ -1,8 +1,8 @@
 //! The moments at which several words were there at once, each on a line of its own.
 
-use super::haystack::Haystack;
-use super::lines::Kind;
-use super::term::Found;
+use crate::search::haystack::Haystack;
+use crate::search::lines::Kind;
+use crate::search::term::Found;
 
 /// An unbroken stretch of time in which a word was there, in milliseconds.
 type Stretch = (u32, u32);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Segment;
+use crate::session::speech::Segment;
 
 /// The times of one sentence on two tracks differ by up to this many seconds.
 const SLACK: f64 = 1.0;

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 
 use earshot::Detector;
 
-use super::tones::ToneFinder;
-use super::{RATE, Segment};
+use crate::session::speech::Segment;
+use crate::speech::RATE;
+use crate::speech::tonality::ToneFinder;
 
 /// The samples that the detector judges at a time: 16 ms.
 pub const STEP: usize = 256;

@@ -8,11 +8,12 @@ use anyhow::{Context, Result};
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use super::home::Home;
-use crate::clock::TimeRange;
-use crate::files::{self, Lock, entries, name_of};
-use crate::media::site::page::Page;
-use crate::system::make_private_folder;
+use crate::base::files;
+use crate::base::files::{Lock, entries, name_of};
+use crate::base::system::make_private_folder;
+use crate::base::time::TimeRange;
+use crate::session::source::Page;
+use crate::store::home::Home;
 
 /// A broken download can be resumed for this long.
 const RESUMABLE_FOR: Duration = Duration::from_secs(7 * 24 * 3600);

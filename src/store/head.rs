@@ -5,7 +5,7 @@ use std::io::BufReader;
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 
-use super::session::{About, FORMAT};
+use crate::session::{About, FORMAT};
 
 /// `about` is left out for a newer format.
 #[derive(Default)]

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::config::Config;
-use crate::files::{self, Lock, entries, name_of};
-use crate::system::{keep_private, make_private_folder};
-use crate::task::Task;
+use crate::base::config::Config;
+use crate::base::files;
+use crate::base::files::{Lock, entries, name_of};
+use crate::base::system::{keep_private, make_private_folder};
+use crate::base::task::Task;
 
 const DEFAULT_NAME: &str = ".screenmind";
 const CONFIG_FILE: &str = "config.json";

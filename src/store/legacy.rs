@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::session::{KeptFrame, Outcome, Session, Source, SpeechSource};
-use crate::clock::TimeRange;
-use crate::geometry::Rect;
-use crate::pattern::pattern;
-use crate::speech::Segment;
-use crate::text::span::Place;
-use crate::text::span::Span;
-use crate::vision::keyframes::Tag;
+use crate::base::geometry::Rect;
+use crate::base::pattern::pattern;
+use crate::base::time::TimeRange;
+use crate::session::frames::{KeptFrame, Tag};
+use crate::session::source::Source;
+use crate::session::span::{Place, Span};
+use crate::session::speech::{Segment, SpeechSource};
+use crate::session::{Outcome, Session};
 
 const TITLE: &str = "# ScreenMind Session Report";
 /// It kept no places, so lines stand in rows of this height, with no width.

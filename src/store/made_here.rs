@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::home::Home;
-use crate::files;
+use crate::base::files;
+use crate::store::home::Home;
 
 const FILE: &str = ".screenmind-made-here";
 

@@ -6,11 +6,12 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use regex::regex;
 
-use super::head::read_head;
-use super::legacy;
-use super::session::{FORMAT, Session};
-use crate::files::{self, entries, name_of};
+use crate::base::files;
+use crate::base::files::{entries, name_of};
+use crate::session::{FORMAT, Session};
 use crate::speech::captions::to_srt;
+use crate::store::head::read_head;
+use crate::store::legacy;
 
 pub const SESSION_FILE: &str = "session.json";
 pub const REPORT_FILE: &str = "report.md";

@@ -8,15 +8,17 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::head::read_head;
-use super::home::{Home, Scratch};
-use super::made_here;
-use super::session::{About, KeptFrame, Session};
-use super::session_folder::{self, REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_session, load_legacy};
-use crate::escapes::strip_controls;
-use crate::files::{self, Lock, entries, name_of, touch};
-use crate::secrets;
-use crate::system::keep_private;
+use crate::base::escapes::strip_controls;
+use crate::base::files::{Lock, entries, name_of, touch};
+use crate::base::system::keep_private;
+use crate::base::{files, secrets};
+use crate::session::frames::KeptFrame;
+use crate::session::{About, Session};
+use crate::store::head::read_head;
+use crate::store::home::{Home, Scratch};
+use crate::store::masking::mask_secrets;
+use crate::store::session_folder::{REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_session, load_legacy};
+use crate::store::{made_here, session_folder};
 
 const LONGEST_STEM: usize = 48;
 
@@ -205,7 +207,7 @@ impl<'a> Sessions<'a> {
     fn masked(&self, mut stored: Stored) -> Stored {
         stored.session.texts().for_each(strip_controls);
         if self.home.masks_secrets() {
-            stored.session.mask_secrets();
+            mask_secrets(&mut stored.session);
         }
         stored
     }

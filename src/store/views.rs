@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use regex::regex;
 
-use super::home::Home;
-use super::session_folder::is_session_id;
-use super::sessions::Sessions;
-use crate::files::{self, entries, name_of};
+use crate::base::files;
+use crate::base::files::{entries, name_of};
+use crate::store::home::Home;
+use crate::store::session_folder::is_session_id;
+use crate::store::sessions::Sessions;
 
 const FOLDER: &str = "views";
 /// Of one session. The oldest go first.

@@ -3,11 +3,12 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use super::gutter::{self, Gutter, Unnumbered};
-use super::layout::{self, Pane, Row};
-use super::track::{Placed, Track};
-use super::words::{self, command, is_figure, is_status, letters};
-use crate::clock::TimeRange;
+use crate::base::time::TimeRange;
+use crate::story::gutter::{Gutter, Unnumbered};
+use crate::story::layout::{Pane, TextRow};
+use crate::story::track::{Placed, Track};
+use crate::story::words::{command, is_figure, is_status, letters};
+use crate::story::{gutter, layout, words};
 
 /// Text longer than this many characters needs no label, and is too long to be one.
 const LONGEST_LABEL: usize = 32;
@@ -97,7 +98,7 @@ impl<'a> Finder<'a> {
         let status = screen.iter().rfind(|line| new.contains(&line.id) && is_at_foot(line) && is_status(line.text()));
         self.status = status.copied().or(self.status);
         for pane in layout::panes(screen) {
-            let is_new = |row: &Row| row.iter().any(|line| new.contains(&line.id));
+            let is_new = |row: &TextRow| row.iter().any(|line| new.contains(&line.id));
             let new_rows = pane.iter().filter(|row| is_new(row)).count();
             let Some(last) = pane.iter().rposition(is_new) else { continue };
             let first_prompt = pane[..=last].iter().position(|row| command(row[0].text()).is_some());
@@ -120,7 +121,7 @@ impl<'a> Finder<'a> {
     ) {
         let row = &pane[at];
         let gutter = gutters.iter().find(|gutter| gutter.is_beside(&row[0]));
-        let main = |row: &Row<'a>| row.iter().copied().max_by_key(|line| line.bounds.width());
+        let main = |row: &TextRow<'a>| row.iter().copied().max_by_key(|line| line.bounds.width());
         let [above, below] = [at.wrapping_sub(1), at + 1].map(|at| pane.get(at));
         let neighbours = [above, below].map(|row| Some(key(gutter::strip(gutter, &main(row?)?).text)));
         let (mut number, mut line_number) = (None, None);

@@ -1,6 +1,6 @@
 //! What the colours of a line say.
 
-use crate::text::span::Span;
+use crate::session::span::Span;
 
 fn channels(hex: &str) -> [i32; 3] {
     let value = i32::from_str_radix(hex.trim_start_matches('#'), 16).unwrap_or(0);

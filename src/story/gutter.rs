@@ -1,8 +1,8 @@
 //! Columns of line numbers. A number may be a line of its own, or the start of the line that it numbers.
 
-use super::track::Placed;
-use super::words::columns;
-use crate::statistics::median;
+use crate::base::statistics::median;
+use crate::story::track::Placed;
+use crate::story::words::columns;
 
 const MOST_DIGITS: usize = 6;
 

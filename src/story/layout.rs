@@ -1,19 +1,19 @@
 //! Puts lines in reading order: pane after pane, and within each, row after row.
 
-use super::colour::background_distance;
-use super::track::Placed;
-use super::words::columns;
-use crate::geometry::Rect;
-use crate::statistics::median;
-use crate::text::span::SAME_EDGE;
+use crate::base::geometry::Rect;
+use crate::base::statistics::median;
+use crate::session::span::SAME_EDGE;
+use crate::story::colour::background_distance;
+use crate::story::track::Placed;
+use crate::story::words::columns;
 
 /// Cells of a table are mostly shorter than this many characters.
 const LONGEST_CELL: f64 = 24.0;
 
 /// Lines side by side, from left to right. Never empty.
-pub type Row<'a> = Vec<Placed<'a>>;
+pub type TextRow<'a> = Vec<Placed<'a>>;
 /// Rows from top to bottom. Never empty.
-pub type Pane<'a> = Vec<Row<'a>>;
+pub type Pane<'a> = Vec<TextRow<'a>>;
 
 pub fn panes(mut lines: Vec<Placed>) -> Vec<Pane> {
     lines.sort_by_key(|line| line.bounds.middle_row());
@@ -32,7 +32,7 @@ pub fn panes(mut lines: Vec<Placed>) -> Vec<Pane> {
     panes
 }
 
-pub fn rows(lines: Vec<Placed>) -> Vec<Row> {
+pub fn rows(lines: Vec<Placed>) -> Vec<TextRow> {
     panes(lines).concat()
 }
 
@@ -53,7 +53,7 @@ pub fn texts(pane: &Pane, text_of: impl Fn(&Placed) -> String) -> Vec<String> {
     let cell = cell(pane.iter().flatten()).filter(|&(_, is_fixed)| is_fixed).map(|(cell, _)| cell);
     let fits = |line: &&Placed| cell.is_some_and(|cell| (line.cell() / cell - 1.0).abs() < 0.05) || line.is_number();
     let margin = pane.iter().flatten().filter(fits).map(|line| line.bounds.left).min().unwrap_or(0);
-    let text = |row: &Row| {
+    let text = |row: &TextRow| {
         let mut text = String::new();
         for (at, line) in row.iter().enumerate() {
             let column = cell.map(|cell| (f64::from(line.bounds.left - margin) / cell - 0.1).round() as usize);
@@ -72,7 +72,7 @@ pub fn texts(pane: &Pane, text_of: impl Fn(&Placed) -> String) -> Vec<String> {
 fn rows_of(lines: Vec<Placed>) -> Pane {
     let mut rows: Pane = Vec::new();
     for line in lines {
-        let is_beside = |row: &&mut Row| {
+        let is_beside = |row: &&mut TextRow| {
             row.iter().any(|other| other.bounds.shares_row(line.bounds))
                 && row
                     .iter()

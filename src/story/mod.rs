@@ -15,16 +15,16 @@ mod words;
 
 use std::cell::OnceCell;
 
-use crate::clock::TimeRange;
-use crate::text::span::Span;
-use appearances::Appearance;
-use changes::Change;
-use documents::Document;
-use outline::Section;
-use scroll::Scrolls;
-use track::Track;
-use trouble::Trouble;
-pub use words::command;
+use crate::base::time::TimeRange;
+use crate::session::span::Span;
+use crate::story::appearances::Appearance;
+use crate::story::changes::Change;
+use crate::story::documents::Document;
+use crate::story::outline::Section;
+use crate::story::scroll::Scrolls;
+use crate::story::track::Track;
+use crate::story::trouble::Trouble;
+pub use crate::story::words::command;
 
 /// One stretch of a text track. Each part is worked out when it is first asked for.
 pub struct Story<'a> {

@@ -1,10 +1,10 @@
 //! Sections of a recording: its chapters, or else its slides, windows and files.
 
-use super::scroll::Scrolls;
-use super::track::{Placed, Track};
-use super::words::{command, file_names, letters};
-use crate::clock::TimeRange;
-use crate::statistics::median;
+use crate::base::statistics::median;
+use crate::base::time::TimeRange;
+use crate::story::scroll::Scrolls;
+use crate::story::track::{Placed, Track};
+use crate::story::words::{command, file_names, letters};
 
 /// A change of screen is over in this many seconds.
 const TRANSITION: f64 = 0.7;

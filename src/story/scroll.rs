@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::track::{INSTANT, Placed, TOGETHER, Track};
-use super::words::letters;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::story::track::{INSTANT, Placed, TOGETHER, Track};
+use crate::story::words::letters;
 
 /// Deleting lines also pulls text up beneath a line that stays, but seldom by this many of its heights.
 const FAR: i32 = 7;

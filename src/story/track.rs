@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::geometry::Rect;
-use crate::text::span::Span;
+use crate::base::geometry::Rect;
+use crate::session::span::Span;
 
 /// What is on screen is noted at every so many spans.
 const STRIDE: usize = 64;

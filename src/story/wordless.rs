@@ -1,12 +1,10 @@
 //! Changes of the picture that the text track does not explain.
 
-use super::track::{TOGETHER, Track};
-use super::words::is_status;
-use crate::analysis::findings::Event;
-use crate::clock::TimeRange;
-use crate::geometry::Rect;
-use crate::vision::activity::Restless;
-use crate::vision::motion::Stir;
+use crate::base::geometry::Rect;
+use crate::base::time::TimeRange;
+use crate::session::motion::{DynamicRegion, Event, MotionInterval};
+use crate::story::track::{TOGETHER, Track};
+use crate::story::words::is_status;
 
 /// Changes in one place within this many seconds are one.
 const PAUSE: f64 = 1.0;
@@ -16,46 +14,55 @@ const LONGEST_TYPING: f64 = 8.0;
 const LONG: f64 = 3.0;
 
 /// In order of time. What is always moving and what is told as a brief event are left out.
-pub fn changes(track: &Track, stirs: &[Stir], restless: &[Restless], events: &[Event], range: TimeRange) -> Vec<Stir> {
-    let is_restless = |stir: &Stir| {
-        let covers = |region: &Restless| stir.bounds.share_in(region.bounds.grow(32, 32)) > 0.8;
-        restless.iter().filter(|region| region.end - region.start >= range.length() / 2.0).any(covers)
+pub fn changes(
+    track: &Track,
+    intervals: &[MotionInterval],
+    dynamic_regions: &[DynamicRegion],
+    events: &[Event],
+    range: TimeRange,
+) -> Vec<MotionInterval> {
+    let is_dynamic = |interval: &MotionInterval| {
+        let covers = |region: &DynamicRegion| interval.bounds.share_in(region.bounds.grow(32, 32)) > 0.8;
+        dynamic_regions.iter().filter(|region| region.end - region.start >= range.length() / 2.0).any(covers)
     };
-    let is_brief = |stir: &Stir| {
-        let later = &events[events.partition_point(|event| event.end < stir.end - 2.0 * TOGETHER)..];
-        later.first().is_some_and(|event| event.start <= stir.start + 2.0 * TOGETHER)
+    let is_brief = |interval: &MotionInterval| {
+        let later = &events[events.partition_point(|event| event.end < interval.end - 2.0 * TOGETHER)..];
+        later.first().is_some_and(|event| event.start <= interval.start + 2.0 * TOGETHER)
     };
-    let mut changes: Vec<Stir> = Vec::new();
-    for stir in stirs.iter().filter(|stir| stir.end >= range.start && stir.start <= range.end) {
-        if is_restless(stir) || is_brief(stir) || is_of_text(track, stir) {
+    let mut changes: Vec<MotionInterval> = Vec::new();
+    for interval in intervals.iter().filter(|interval| interval.end >= range.start && interval.start <= range.end) {
+        if is_dynamic(interval) || is_brief(interval) || is_of_text(track, interval) {
             continue;
         }
-        match changes.last_mut().filter(|last| stir.start - last.end <= PAUSE && last.bounds.overlaps(stir.bounds)) {
-            Some(last) => (last.end, last.bounds) = (stir.end, last.bounds.union(stir.bounds)),
-            None => changes.push(*stir),
+        match changes
+            .last_mut()
+            .filter(|last| interval.start - last.end <= PAUSE && last.bounds.overlaps(interval.bounds))
+        {
+            Some(last) => (last.end, last.bounds) = (interval.end, last.bounds.union(interval.bounds)),
+            None => changes.push(*interval),
         }
     }
     changes
 }
 
-fn is_of_text(track: &Track, stir: &Stir) -> bool {
-    let (from, to) = (stir.start - 2.0 * TOGETHER, stir.end + 2.0 * TOGETHER);
+fn is_of_text(track: &Track, interval: &MotionInterval) -> bool {
+    let (from, to) = (interval.start - 2.0 * TOGETHER, interval.end + 2.0 * TOGETHER);
     let has_moved = |id: &usize| track.place(*id, from).bounds != track.place(*id, to).bounds;
     let moved = track.showing(from).into_iter().map(|line| line.id).filter(has_moved);
     let changed = track.starting(from, to).chain(track.ending(from, to).iter().copied()).chain(moved);
     let changed: Vec<Rect> =
-        changed.map(|id| track.place(id, from).bounds).filter(|it| it.overlaps(stir.bounds)).collect();
+        changed.map(|id| track.place(id, from).bounds).filter(|it| it.overlaps(interval.bounds)).collect();
     let covered: i64 = changed.iter().map(|bounds| bounds.area()).sum();
-    let is_enough = 10 * covered >= stir.bounds.area();
-    let is_a_strip = stir.bounds.width() >= 4 * stir.bounds.height();
+    let is_enough = 10 * covered >= interval.bounds.area();
+    let is_a_strip = interval.bounds.width() >= 4 * interval.bounds.height();
     let is_typed = |id: usize| {
         let span = &track.spans[id];
-        let is_on_its_row =
-            stir.bounds.height() <= 4 * span.bounds.height() && (stir.end - stir.start < PAUSE || is_a_strip);
-        span.bounds.overlaps(stir.bounds) && (is_on_its_row || is_status(&span.text))
+        let is_on_its_row = interval.bounds.height() <= 4 * span.bounds.height()
+            && (interval.end - interval.start < PAUSE || is_a_strip);
+        span.bounds.overlaps(interval.bounds) && (is_on_its_row || is_status(&span.text))
     };
     is_enough
-        || (!changed.is_empty() && stir.end - stir.start <= LONG)
+        || (!changed.is_empty() && interval.end - interval.start <= LONG)
         || track.starting(to, to + LONGEST_TYPING).any(is_typed)
 }
 

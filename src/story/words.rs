@@ -5,17 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
-use crate::pattern::pattern;
+use crate::base::lookalikes::{Resemblance, canonical};
+use crate::base::pattern::pattern;
 
-/// A line as it is compared: recognisers place spaces unreliably, and confuse a few shapes.
+/// A line as it is compared: recognizers place spaces unreliably, and confuse a few shapes.
 pub fn key(text: &str) -> String {
-    let shape = |c: char| match c {
-        '‘' | '’' | '`' => '\'',
-        '“' | '”' => '"',
-        'I' | '|' => 'l',
-        other => other,
-    };
-    text.chars().filter(|c| !c.is_whitespace()).map(shape).collect()
+    text.chars().filter(|c| !c.is_whitespace()).map(|c| canonical(c, Resemblance::Identical)).collect()
 }
 
 /// How many cells of a fixed-width font it fills.
@@ -42,7 +37,7 @@ pub fn has_same_wording(a: &str, b: &str) -> bool {
 }
 
 /// The share of the longer text that the two have in common at their starts and ends.
-pub fn likeness(a: &str, b: &str) -> f64 {
+pub fn similarity(a: &str, b: &str) -> f64 {
     let (a_length, b_length) = (a.chars().count(), b.chars().count());
     let start = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
     let end = a.chars().rev().zip(b.chars().rev()).take_while(|(a, b)| a == b).count();

@@ -1,4 +1,4 @@
-//! Draws a line for the tests, as depths of ink.
+//! Draws a line for the tests, as intensities of ink.
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 

@@ -1,31 +1,21 @@
 //! When each tile changed, and which parts of the screen never settle.
 
-use serde::{Deserialize, Serialize};
-
-use super::grid::{Grid, TILE};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::session::motion::DynamicRegion;
+use crate::vision::grid::{Grid, TILE};
 
 /// Activity is remembered in eight slots of this many seconds.
 const SLOT: f64 = 0.5;
 /// A clock that ticks once a second is active in this many.
-const RESTLESS_SLOTS: u32 = 4;
+const DYNAMIC_SLOTS: u32 = 4;
 /// Movement in more of the screen than this is the subject, not a distraction from it.
-const LARGEST_RESTLESS_SHARE: f64 = 0.2;
+const LARGEST_DYNAMIC_SHARE: f64 = 0.2;
 /// A tile is at rest after this many seconds without change.
 const AT_REST: f64 = 0.3;
-/// Restless regions are reported once they have lasted this many seconds.
+/// Dynamic regions are reported once they have lasted this many seconds.
 const LASTING: f64 = 6.0;
 
-/// A part of the screen that keeps moving, such as a presenter's camera or a spinner.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Restless {
-    pub start: f64,
-    pub end: f64,
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-}
-
-impl Restless {
+impl DynamicRegion {
     /// As part of one that was in the same place at the same time, if there is any.
     pub fn add_to(self, earlier: &mut Vec<Self>) {
         match earlier.iter_mut().rfind(|other| other.end >= self.start && other.bounds.overlaps(self.bounds)) {
@@ -41,8 +31,8 @@ pub struct Activity {
     /// One bit for each recent slot, the newest lowest.
     history: Vec<u8>,
     slot: i64,
-    restless: Vec<Rect>,
-    seen: Vec<Restless>,
+    dynamic: Vec<Rect>,
+    seen: Vec<DynamicRegion>,
 }
 
 impl Activity {
@@ -52,7 +42,7 @@ impl Activity {
             last_change: vec![f64::NEG_INFINITY; grid.count()],
             history: vec![0; grid.count()],
             slot: (now / SLOT) as i64,
-            restless: Vec::new(),
+            dynamic: Vec::new(),
             seen: Vec::new(),
         }
     }
@@ -60,7 +50,7 @@ impl Activity {
     pub fn record(&mut self, tiles: &[usize], time: f64) {
         let slot = (time / SLOT) as i64;
         if slot > self.slot {
-            self.find_restless(time);
+            self.find_dynamic_regions(time);
             let passed = (slot - self.slot).min(8) as u32;
             self.history.iter_mut().for_each(|slots| *slots = slots.unbounded_shl(passed));
             self.slot = slot;
@@ -83,13 +73,13 @@ impl Activity {
         now - self.last_change[tile] >= AT_REST
     }
 
-    pub fn is_restless(&self, tile: usize) -> bool {
+    pub fn is_dynamic(&self, tile: usize) -> bool {
         let rect = self.grid.rect(tile);
-        self.restless.iter().any(|region| region.overlaps(rect))
+        self.dynamic.iter().any(|region| region.overlaps(rect))
     }
 
-    /// The restless regions so far that are larger than a caret.
-    pub fn lasting_restless(&self) -> Vec<Restless> {
+    /// The dynamic regions so far that are larger than a caret.
+    pub fn lasting_dynamic_regions(&self) -> Vec<DynamicRegion> {
         let caret = (8 * TILE * TILE) as i64;
         self.seen
             .iter()
@@ -98,7 +88,7 @@ impl Activity {
             .collect()
     }
 
-    fn find_restless(&mut self, now: f64) {
+    fn find_dynamic_regions(&mut self, now: f64) {
         // In a camera's picture each tile changes only now and then, but its neighbourhood always does.
         let reach = 2 * TILE as i32;
         let around = |tile: usize| {
@@ -107,18 +97,18 @@ impl Activity {
                 .fold(0, |slots, near| slots | self.history[near])
         };
         let is_busy = |&tile: &usize| {
-            self.history[tile] != 0 && around(tile).count_ones() >= RESTLESS_SLOTS && around(tile) & 0b11 != 0
+            self.history[tile] != 0 && around(tile).count_ones() >= DYNAMIC_SLOTS && around(tile) & 0b11 != 0
         };
         let busy = (0..self.grid.count()).filter(is_busy);
         let mut regions = self.grid.regions(busy, 2);
-        if regions.iter().map(|region| self.grid.bounds.share_in(*region)).sum::<f64>() > LARGEST_RESTLESS_SHARE {
+        if regions.iter().map(|region| self.grid.bounds.share_in(*region)).sum::<f64>() > LARGEST_DYNAMIC_SHARE {
             regions.clear();
         }
-        let memory = SLOT * f64::from(RESTLESS_SLOTS);
+        let memory = SLOT * f64::from(DYNAMIC_SLOTS);
         self.seen.retain(|seen| now - seen.end <= memory || seen.end - seen.start >= LASTING);
         for &bounds in &regions {
-            Restless { start: (now - memory).max(0.0), end: now, bounds }.add_to(&mut self.seen);
+            DynamicRegion { start: (now - memory).max(0.0), end: now, bounds }.add_to(&mut self.seen);
         }
-        self.restless = regions.into_iter().map(|region| region.grow(TILE as i32, TILE as i32)).collect();
+        self.dynamic = regions.into_iter().map(|region| region.grow(TILE as i32, TILE as i32)).collect();
     }
 }

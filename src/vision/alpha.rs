@@ -1,6 +1,6 @@
 //! Gives a transparent picture a ground.
 
-use super::frame::Layout;
+use crate::vision::frame::Layout;
 
 /// A grey on which both dark and light text can be read.
 pub const BACKDROP: u8 = 0x99;

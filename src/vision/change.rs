@@ -5,9 +5,9 @@
 
 use multiversion::multiversion;
 
-use super::frame::{Frame, Layout, Plane};
-use super::grid::{Grid, TILE};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::frame::{Frame, Layout, Plane};
+use crate::vision::grid::{Grid, TILE};
 
 const HALF: usize = TILE / 2;
 /// No difference this small is a change.

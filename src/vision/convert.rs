@@ -3,9 +3,9 @@
 use anyhow::Result;
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
-use super::colour::{ColourSpace, Matrix};
-use super::frame::{Frame, Layout};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::colour::{ColourSpace, Matrix};
+use crate::vision::frame::{Frame, Layout};
 
 #[derive(Clone, Copy)]
 pub enum Order {

@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use super::BRIEF;
-use super::change::Change;
-use super::frame::Frame;
+use crate::vision::BRIEF;
+use crate::vision::change::Change;
+use crate::vision::frame::Frame;
 
 /// A fast scroll scores as a cut on every other frame. Cuts closer than this many seconds are one movement.
 const SHORTEST_SHOT: f64 = 0.15;

@@ -1,10 +1,10 @@
 //! Finds things that appear and are gone again within half a second, leaving the screen as it was.
 
-use super::BRIEF;
-use super::activity::Activity;
-use super::change::Tile;
-use super::grid::TILE;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::BRIEF;
+use crate::vision::activity::Activity;
+use crate::vision::change::Tile;
+use crate::vision::grid::TILE;
 
 /// A fading thing leaves its tiles at different times: wait this many seconds for the rest of it.
 const GRACE: f64 = 0.12;
@@ -89,14 +89,13 @@ fn judge(parts: &[(usize, Flash)], region: Rect, activity: &Activity) -> Option<
     let reach = 3 * TILE as i32;
     let is_part = |tile: &usize| parts.binary_search_by_key(tile, |&(tile, _)| tile).is_ok();
     let around = activity.grid.tiles_in(region.grow(reach, reach)).filter(|tile| !is_part(tile));
-    let (restless, lasting): (Vec<usize>, Vec<usize>) = around
-        .filter(|&tile| activity.last_change(tile) >= start - GRACE)
-        .partition(|&tile| activity.is_restless(tile));
-    let clear_of_restless = parts.iter().filter(|&&(tile, _)| !activity.is_restless(tile)).count();
+    let (dynamic, lasting): (Vec<usize>, Vec<usize>) =
+        around.filter(|&tile| activity.last_change(tile) >= start - GRACE).partition(|&tile| activity.is_dynamic(tile));
+    let clear_of_dynamic = parts.iter().filter(|&&(tile, _)| !activity.is_dynamic(tile)).count();
     // A small thing proves nothing unless all around it was still.
     let stands_alone = match together.len() {
-        ..=SMALL => restless.is_empty() && lasting.is_empty(),
-        tiles => 4 * lasting.len() <= tiles && 2 * clear_of_restless >= parts.len(),
+        ..=SMALL => dynamic.is_empty() && lasting.is_empty(),
+        tiles => 4 * lasting.len() <= tiles && 2 * clear_of_dynamic >= parts.len(),
     };
     let is_flash = stands_alone && 4 * together.len() >= 3 * parts.len();
     (is_flash && !is_caret_or_speck(bounds, activity.grid.bounds)).then_some(Flash { start, end, bounds })

@@ -7,8 +7,8 @@ use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 
-use super::colour::ColourSpace;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::colour::ColourSpace;
 
 /// One channel of a picture, row after row.
 #[derive(Clone, Copy)]

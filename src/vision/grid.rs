@@ -1,7 +1,7 @@
 //! The tiles into which a frame is divided.
 
-use super::frame::Layout;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::frame::Layout;
 
 /// The side of a tile in pixels.
 pub const TILE: usize = 16;

@@ -1,8 +1,7 @@
 //! The final choice of keyframes: duplicates out, then the frame budget.
 
-use serde::{Deserialize, Serialize};
-
-use super::sampler::{Candidate, Reason};
+use crate::session::frames::Tag;
+use crate::vision::sampler::{Candidate, Reason};
 
 /// A cut replaces a sample this many seconds from it.
 const CUT_REACH: f64 = 0.3;
@@ -10,26 +9,6 @@ const CUT_REACH: f64 = 0.3;
 const MAJOR_TEXT_CHANGE: f64 = 0.3;
 /// No stretch with candidates in it is left longer than this many times an even spread of the budget.
 const LONGEST_GAP: f64 = 3.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tag {
-    Interval,
-    SceneChange,
-    TextChange,
-    Brief,
-}
-
-impl Tag {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Interval => "interval",
-            Self::SceneChange => "scene_change",
-            Self::TextChange => "text_change",
-            Self::Brief => "brief",
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Keyframe {

@@ -2,7 +2,6 @@
 
 pub mod activity;
 pub mod alpha;
-pub mod cells;
 pub mod change;
 pub mod colour;
 pub mod convert;
@@ -16,6 +15,7 @@ pub mod picture;
 pub mod recent;
 pub mod sampler;
 pub mod settle;
+pub mod sheet_frames;
 pub mod ssim;
 
 /// Whatever is shown for less than this many seconds is a brief event. Just under a half, so that

@@ -2,66 +2,38 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
-use super::BRIEF;
-use super::activity::Activity;
-use super::change::Change;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::session::motion::{Motion, MotionInterval, Transition};
+use crate::vision::BRIEF;
+use crate::vision::activity::Activity;
+use crate::vision::change::Change;
 
 const MOST_TRANSITIONS: usize = 300;
 /// A change stands out, or does not, from those of the last so many seconds.
 const MEMORY: f64 = 0.3;
 /// After a pause of this many seconds any change stands out.
 const PAUSE: f64 = 0.08;
-const RESTLESS_WEIGHT: f32 = 0.1;
+const DYNAMIC_WEIGHT: f32 = 0.1;
 /// A state that is soon changed again is what a screenshot would miss.
 const SHORT_LIVED_WEIGHT: f32 = 8.0;
 /// More than a caret, a letter or the pointer, in pixels turned from black to white.
 pub const NOTICEABLE: f32 = 400.0;
 
-/// A frame that differs from the one before, and not as part of a movement already under way.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Transition {
-    pub time: f64,
-    pub strength: f32,
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-}
-
-/// An unbroken run of noticeable changes, or a single one.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Stir {
-    pub start: f64,
-    pub end: f64,
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Motion {
-    /// Strongest first.
-    pub transitions: Vec<Transition>,
-    /// Whether weaker transitions were left out.
-    pub is_abridged: bool,
-    pub stirs: Vec<Stir>,
-}
-
 impl Motion {
-    /// Takes what happened after `seam` from `later` instead.
-    pub fn append(&mut self, later: Self, seam: f64) {
-        self.transitions.retain(|transition| transition.time <= seam);
-        self.transitions.extend(later.transitions.into_iter().filter(|transition| transition.time > seam));
+    /// Takes what happened after `boundary` from `later` instead.
+    pub fn append(&mut self, later: Self, boundary: f64) {
+        self.transitions.retain(|transition| transition.time <= boundary);
+        self.transitions.extend(later.transitions.into_iter().filter(|transition| transition.time > boundary));
         self.is_abridged |= later.is_abridged;
         self.abridge();
-        self.stirs.retain(|stir| stir.start <= seam);
-        later.stirs.into_iter().filter(|stir| stir.end > seam).for_each(|stir| self.add(stir));
+        self.intervals.retain(|interval| interval.start <= boundary);
+        later.intervals.into_iter().filter(|interval| interval.end > boundary).for_each(|interval| self.add(interval));
     }
 
-    fn add(&mut self, stir: Stir) {
-        match self.stirs.last_mut().filter(|last| stir.start - last.end <= MEMORY) {
-            Some(last) => (last.end, last.bounds) = (last.end.max(stir.end), last.bounds.union(stir.bounds)),
-            None => self.stirs.push(stir),
+    fn add(&mut self, interval: MotionInterval) {
+        match self.intervals.last_mut().filter(|last| interval.start - last.end <= MEMORY) {
+            Some(last) => (last.end, last.bounds) = (last.end.max(interval.end), last.bounds.union(interval.bounds)),
+            None => self.intervals.push(interval),
         }
     }
 
@@ -89,7 +61,7 @@ impl MotionFinder {
         let stands_out = self.stands_out(step);
         self.recent.push_back((step, stands_out));
         if step.strength >= NOTICEABLE {
-            self.motion.add(Stir { start: time, end: time, bounds: step.bounds });
+            self.motion.add(MotionInterval { start: time, end: time, bounds: step.bounds });
         }
     }
 
@@ -102,12 +74,12 @@ impl MotionFinder {
     }
 
     fn stands_out(&self, step: Transition) -> bool {
-        let rivals = |within: f64, share: f32| {
+        let similar = |within: f64, share: f32| {
             let is_rival =
                 |(old, _): &&(Transition, bool)| step.time - old.time <= within && old.strength > share * step.strength;
             self.recent.iter().filter(is_rival).count()
         };
-        rivals(PAUSE, 0.1) == 0 || rivals(MEMORY, 0.5) < 2
+        similar(PAUSE, 0.1) == 0 || similar(MEMORY, 0.5) < 2
     }
 
     /// Ranks the oldest recent change, now that what follows it is known.
@@ -132,9 +104,9 @@ fn measure(time: f64, change: &Change, activity: &Activity, area: Rect) -> Optio
     for (&tile, &distance) in change.tiles.iter().zip(&change.distances) {
         let rect = activity.grid.rect(tile);
         if rect.overlaps(area) {
-            let is_restless = activity.is_restless(tile);
-            strength += distance as f32 / 255.0 * if is_restless { RESTLESS_WEIGHT } else { 1.0 };
-            let bounds = &mut bounds[usize::from(is_restless)];
+            let is_dynamic = activity.is_dynamic(tile);
+            strength += distance as f32 / 255.0 * if is_dynamic { DYNAMIC_WEIGHT } else { 1.0 };
+            let bounds = &mut bounds[usize::from(is_dynamic)];
             *bounds = Some(bounds.map_or(rect, |bounds| bounds.union(rect)));
         }
     }

@@ -7,8 +7,8 @@ use fast_image_resize::pixels::U8x3;
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
 
-use super::frame::Frame;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::frame::Frame;
 
 fn size_within(frame: &Frame, max_width: u32) -> (u32, u32) {
     let (full_width, full_height) = (frame.layout.width as u32, frame.layout.height as u32);

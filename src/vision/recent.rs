@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::frame::Frame;
+use crate::vision::frame::Frame;
 
 const SECONDS: f64 = 1.5;
 const BYTES: usize = 48 << 20;

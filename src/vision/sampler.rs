@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::activity::Activity;
-use super::frame::Frame;
-use super::ssim::dissimilarity;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::activity::Activity;
+use crate::vision::frame::Frame;
+use crate::vision::ssim::dissimilarity;
 
-/// While only restless regions move, they are shown this many seconds apart.
-const RESTLESS_INTERVAL: f64 = 20.0;
+/// While only dynamic regions move, they are shown this many seconds apart.
+const DYNAMIC_INTERVAL: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
@@ -75,7 +75,7 @@ impl Sampler {
             }
             self.next = (elapsed / self.interval) as u64 + 1;
         }
-        let may_be_text = |&region: &Rect| !activity.grid.tiles_in(region).all(|tile| activity.is_restless(tile));
+        let may_be_text = |&region: &Rect| !activity.grid.tiles_in(region).all(|tile| activity.is_dynamic(tile));
         self.sample(shown, activity, unseen.iter().any(may_be_text))
     }
 
@@ -97,10 +97,10 @@ impl Sampler {
             return false;
         }
         let (grid, since) = (activity.grid, self.last_candidate.time);
-        let ignore_restless = frame.time - since < RESTLESS_INTERVAL;
+        let ignore_dynamic = frame.time - since < DYNAMIC_INTERVAL;
         let mut differs = vec![false; grid.count()];
         for tile in (0..grid.count()).filter(|&tile| activity.last_change(tile) > since) {
-            if !(ignore_restless && activity.is_restless(tile)) {
+            if !(ignore_dynamic && activity.is_dynamic(tile)) {
                 // Windows in the neighbouring tiles reach into this one.
                 grid.tiles_in(grid.rect(tile).grow(1, 1)).for_each(|near| differs[near] = true);
             }

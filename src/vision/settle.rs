@@ -1,9 +1,9 @@
 //! Decides when a changed region is worth looking at for text.
 
-use super::activity::Activity;
-use super::change::Change;
-use super::grid::{Grid, TILE};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::activity::Activity;
+use crate::vision::change::Change;
+use crate::vision::grid::{Grid, TILE};
 
 /// A region that has not changed for this many seconds has settled.
 pub const SETTLE: f64 = 0.06;

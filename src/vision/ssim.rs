@@ -1,8 +1,8 @@
 //! Textbook SSIM, as scikit-image computes it by default: a uniform 7x7 window and sample variances.
 
-use super::frame::Plane;
-use super::grid::TILE;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::vision::frame::Plane;
+use crate::vision::grid::TILE;
 
 const WINDOW: usize = 7;
 const REACH: i32 = WINDOW as i32 / 2;

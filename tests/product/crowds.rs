@@ -7,9 +7,8 @@ use std::sync::Arc;
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use crate::support::assert_whole;
 use crate::support::client::Client;
-use crate::support::{Gate, Process, User, assert_has, eventually, names};
+use crate::support::{Gate, Process, User, assert_has, assert_whole, eventually, names};
 
 #[test]
 fn eight_processes_share_a_home_while_it_is_pruned() {

@@ -2,9 +2,9 @@
 
 use anyhow::anyhow;
 
-use super::Link;
+use crate::base::secrets::masked_address;
 use crate::media::child::Failure;
-use crate::secrets::masked_address;
+use crate::media::site::Link;
 
 const COOKIES: &str = "set cookies_from_browser (such as \"firefox\") or cookies_file in config.json";
 const UPDATE: &str = "run install.sh again to update yt-dlp";

@@ -1,7 +1,7 @@
 //! Videos on the web, through yt-dlp.
 
 mod failure;
-pub mod page;
+mod page;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -11,14 +11,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::child::{self, Child};
-use super::programs::{FFMPEG, FFPROBE, YT_DLP, javascript_runtime, search_path};
-use crate::clock::TimeRange;
-use crate::config::Config;
-use crate::files;
-use crate::secrets::masked_address;
-use crate::task::Task;
-use page::{CaptionTrack, Page};
+use crate::base::config::Config;
+use crate::base::files;
+use crate::base::secrets::masked_address;
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::media::child;
+use crate::media::child::Child;
+use crate::media::programs::{FFMPEG, FFPROBE, YT_DLP, javascript_runtime, search_path};
+use crate::session::source::{CaptionTrack, Page};
 
 /// yt-dlp has timeouts of its own, and says nothing while ffmpeg cuts or merges.
 const SILENT_FOR: Duration = Duration::from_secs(3600);

@@ -1,35 +1,10 @@
 //! What a site says of a video, kept with its download and its sessions.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::media::probe::Chapter;
+use crate::session::source::{CaptionTrack, Chapter, Page};
 use crate::speech::language::{Language, choose};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Page {
-    pub url: String,
-    /// yt-dlp's name for the site.
-    pub site: String,
-    pub title: String,
-    pub uploader: Option<String>,
-    pub description: Option<String>,
-    pub duration: Option<f64>,
-    pub chapters: Vec<Chapter>,
-    /// The language spoken.
-    pub language: Option<String>,
-    /// Written ones, and automatic ones in the language spoken.
-    pub captions: Vec<CaptionTrack>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CaptionTrack {
-    pub key: String,
-    pub is_automatic: bool,
-    /// It comes as WebVTT or SubRip.
-    pub is_readable: bool,
-}
 
 /// Sites also offer chat, chapter titles and thumbnails as caption tracks.
 fn is_speech(key: &str) -> bool {

@@ -5,15 +5,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::clips::{Developer, Outcome, Recorded, Shoot};
-use crate::files::{self, Lock};
-use crate::render::sheet::layout::Style;
-use crate::screen::evidence::Ending;
+use crate::base::files;
+use crate::base::files::Lock;
+use crate::base::task::{POLL, Task};
+use crate::ops::live::finalize::{Finalizer, Outcome, Recorded, RecordingEnd};
+use crate::report::sheet::layout::Style;
+use crate::session::capture::Ending;
 use crate::store::home::Home;
-use crate::store::takes::{Slate, Take};
-use crate::task::{POLL, Task};
+use crate::store::recordings::{Recording, RecordingInfo};
 
-/// A take that nobody collects, or that nothing can be made of, is dropped after this long.
+/// A recording that nobody collects, or that nothing can be made of, is dropped after this long.
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Serialize)]
@@ -23,7 +24,7 @@ pub struct Underway {
     pub elapsed: f64,
     pub marks: Vec<f64>,
     #[serde(flatten)]
-    pub slate: Slate,
+    pub info: RecordingInfo,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -38,21 +39,22 @@ pub enum Stage {
 
 /// Newest first.
 pub fn underway(home: &Home) -> Vec<Underway> {
-    let describe = |take: Take| {
-        let slate = take.slate()?;
-        let state = match take.is_running() {
-            true if take.is_stopped() || slate.elapsed() >= slate.limit => Stage::Finishing,
+    let describe = |recording: Recording| {
+        let info = recording.info()?;
+        let state = match recording.is_running() {
+            true if recording.is_stopped() || info.elapsed() >= info.limit => Stage::Finishing,
             true => Stage::Recording,
-            false if take.has_result() => Stage::Finished,
+            false if recording.has_result() => Stage::Finished,
             false => Stage::Interrupted,
         };
-        Some(Underway { state, elapsed: slate.elapsed(), marks: take.marks(), slate })
+        Some(Underway { state, elapsed: info.elapsed(), marks: recording.marks(), info })
     };
-    Take::all(home).into_iter().filter_map(describe).collect()
+    Recording::all(home).into_iter().filter_map(describe).collect()
 }
 
-fn open_ended(home: &Home) -> Result<Take> {
-    let running = Take::all(home).into_iter().find(|take| take.is_open_ended() && take.is_running());
+fn open_ended(home: &Home) -> Result<Recording> {
+    let running =
+        Recording::all(home).into_iter().find(|recording| recording.is_open_ended() && recording.is_running());
     running.context("No recording is in progress. Begin one with `record_start`, `observe` or `replay`.")
 }
 
@@ -69,46 +71,51 @@ pub fn mark(home: &Home) -> Result<f64> {
 /// Ends the recording in progress and returns it, or returns the last that ended by itself or was cut off.
 pub fn stop(home: &Home, style: Style, task: &Task) -> Result<Recorded> {
     style.check()?;
-    let waiting = || Take::all(home).into_iter().find(|take| !take.is_running() && take.slate().is_some());
-    let take = open_ended(home).or_else(|error| waiting().ok_or(error))?;
-    take.stop(true)?;
+    let waiting =
+        || Recording::all(home).into_iter().find(|recording| !recording.is_running() && recording.info().is_some());
+    let recording = open_ended(home).or_else(|error| waiting().ok_or(error))?;
+    recording.stop(true)?;
     task.begin("Finishing");
     let _lock = loop {
-        match Lock::if_free(&take.folder) {
+        match Lock::if_free(&recording.folder) {
             Some(lock) => break lock,
-            None if !take.folder.exists() => {
+            None if !recording.folder.exists() => {
                 bail!("The recording had already ended. `list` shows any session it made.")
             }
             None => task.sleep(POLL / 2)?,
         }
     };
-    let outcome = take.result().map_or_else(|| salvage(home, &take), Ok)?;
-    take.remove();
+    let outcome = recording.result().map_or_else(|| salvage(home, &recording), Ok)?;
+    recording.remove();
     outcome.open(home, Some(style).filter(|style| *style != Style::default()))
 }
 
-fn salvage(home: &Home, take: &Take) -> Result<Outcome> {
-    let Some(slate) = take.slate().filter(|_| !take.is_empty()) else {
-        take.remove();
+fn salvage(home: &Home, recording: &Recording) -> Result<Outcome> {
+    let Some(info) = recording.info().filter(|_| !recording.is_empty()) else {
+        recording.remove();
         bail!("The recorder ended before it had captured anything.");
     };
-    let shoot = Shoot { ended: Ending::Killed, end: None, warnings: slate.warnings.clone(), began_blank: false };
-    Developer { home, config: &home.config()?, take, slate: &slate, shoot, style: Style::default() }.develop(None)
+    let ending = RecordingEnd { ended: Ending::Killed, end: None, warnings: info.warnings.clone(), began_blank: false };
+    Finalizer { home, config: &home.config()?, recording, info: &info, ending, style: Style::default() }.finalize(None)
 }
 
-/// Makes sessions of the takes whose recorder died, and drops results that a newer take has outdated. Returns
+/// Makes sessions of the recordings whose recorder died, and drops results that a newer recording has outdated. Returns
 /// what the user should be told.
 pub fn salvage_all(home: &Home) -> Vec<String> {
-    let (takes, mut notes) = (Take::all(home), Vec::new());
-    let newest = takes.iter().find(|take| take.is_open_ended()).map(Take::name);
-    for (take, _lock) in takes.iter().filter_map(|take| Some((take, Lock::if_free(&take.folder)?))) {
-        let is_wanted = Some(take.name()) == newest;
-        if let Some(outcome) = (!take.has_result()).then(|| salvage(home, take).ok()).flatten() {
+    let (recordings, mut notes) = (Recording::all(home), Vec::new());
+    let newest = recordings.iter().find(|recording| recording.is_open_ended()).map(Recording::name);
+    for (recording, _lock) in
+        recordings.iter().filter_map(|recording| Some((recording, Lock::if_free(&recording.folder)?)))
+    {
+        let is_wanted = Some(recording.name()) == newest;
+        if let Some(outcome) = (!recording.has_result()).then(|| salvage(home, recording).ok()).flatten() {
             notes.push(format!("An earlier recording that was cut off is now {}.", outcome.sessions().join(", ")));
-            let _ = take.set_result(&outcome);
+            let _ = recording.set_result(&outcome);
         }
-        if (take.has_result() && !is_wanted && !take.is_awaited()) || files::is_older(&take.folder, KEPT_FOR) {
-            take.remove();
+        if (recording.has_result() && !is_wanted && !recording.is_awaited())
+            || files::is_older(&recording.folder, KEPT_FOR)
+        {
+            recording.remove();
         }
     }
     notes
@@ -116,6 +123,7 @@ pub fn salvage_all(home: &Home) -> Vec<String> {
 
 /// Drops the uncollected recording that became `session`.
 pub fn drop_results_of(home: &Home, session: &str) {
-    let became_it = |take: &&Take| take.result::<Outcome>().is_some_and(|outcome| outcome.sessions() == [session]);
-    Take::all(home).iter().filter(became_it).for_each(Take::remove);
+    let became_it =
+        |recording: &&Recording| recording.result::<Outcome>().is_some_and(|outcome| outcome.sessions() == [session]);
+    Recording::all(home).iter().filter(became_it).for_each(Recording::remove);
 }

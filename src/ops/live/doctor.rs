@@ -3,13 +3,13 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::screen::camera::{Camera, is_blank};
+use crate::base::task::Task;
+use crate::screen::capturer::{Capturer, is_blank};
 use crate::screen::encoder::{Encoder, Output};
-use crate::screen::evidence::Ending;
 use crate::screen::target::Target;
-use crate::screen::{Backend, Purpose, recorder};
+use crate::screen::{Purpose, recorder};
+use crate::session::capture::{Backend, Ending};
 use crate::store::home::Home;
-use crate::task::Task;
 
 const FPS: f64 = 15.0;
 const SECONDS: f64 = 0.2;
@@ -38,9 +38,9 @@ pub fn doctor(home: &Home, target: &Target, task: &Task) -> Result<Diagnosis> {
         checks[checks.len() - 1].ok
     };
     let mut frame = || {
-        let mut camera = Camera::open(target, Purpose::Stills, &config, task)?;
-        let image = camera.still()?;
-        warnings = camera.warnings();
+        let mut capturer = Capturer::open(target, Purpose::Stills, &config, task)?;
+        let image = capturer.still()?;
+        warnings = capturer.warnings();
         ensure!(warnings.iter().all(|warning| !warning.contains("denied")), "{}", warnings.join(" "));
         ensure!(
             !is_blank(&image),
@@ -52,10 +52,10 @@ pub fn doctor(home: &Home, target: &Target, task: &Task) -> Result<Diagnosis> {
     };
     let recording = || {
         let (scratch, target) = (home.scratch()?, Target { delay: None, ..target.clone() });
-        let mut camera = Camera::open(&target, Purpose::Motion { fps: FPS }, &config, task)?;
-        let mut encoder = Encoder::start(Output::File(&scratch.path().join("trial.mkv")), camera.layout, FPS)?;
+        let mut capturer = Capturer::open(&target, Purpose::Motion { fps: FPS }, &config, task)?;
+        let mut encoder = Encoder::start(Output::File(&scratch.path().join("trial.mkv")), capturer.layout, FPS)?;
         let ended =
-            recorder::record(&mut camera, &mut encoder, FPS, |now| Ok((now >= SECONDS).then_some(Ending::Completed)));
+            recorder::record(&mut capturer, &mut encoder, FPS, |now| Ok((now >= SECONDS).then_some(Ending::Completed)));
         let frames = encoder.times.len();
         encoder.finish()?;
         ensure!(!ended.is_failure(), "{ended}");

@@ -1,11 +1,11 @@
 //! The operations on the live screen. Each capture becomes an ordinary session.
 
-mod clips;
+mod capture_session;
 pub mod control;
 pub mod doctor;
-mod lab;
+mod finalize;
 pub mod record;
 pub mod screenshot;
 pub mod wait;
 
-pub use clips::{Clip, Recorded};
+pub use crate::ops::live::finalize::{Clip, Recorded};

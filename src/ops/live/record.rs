@@ -2,23 +2,23 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::clips::{Developer, Followed, Outcome, Recorded, Shoot};
-use super::control::salvage_all;
-use super::lab::Lab;
-use crate::config::Config;
+use crate::base::config::Config;
+use crate::base::task::Task;
 use crate::media::{desktop, remux};
-use crate::render::sheet::layout::Style;
-use crate::screen::camera::{Camera, is_blank};
+use crate::ops::live::capture_session::CaptureSession;
+use crate::ops::live::control::salvage_all;
+use crate::ops::live::finalize::{Finalizer, LiveAnalysis, Outcome, Recorded, RecordingEnd};
+use crate::report::sheet::layout::Style;
+use crate::screen::capturer::{Capturer, is_blank};
 use crate::screen::control::{ControlPage, Controls, State};
 use crate::screen::encoder::{Encoder, Output};
-use crate::screen::evidence::Ending;
 use crate::screen::replay::Buffer;
 use crate::screen::target::Target;
 use crate::screen::{Purpose, recorder};
+use crate::session::capture::Ending;
 use crate::store::home::Home;
+use crate::store::recordings::{Mode, Recording, RecordingInfo, unix_time};
 use crate::store::session_folder::VIDEO_FILE;
-use crate::store::takes::{Mode, Slate, Take, unix_time};
-use crate::task::Task;
 
 const DEFAULT_FPS: f64 = 15.0;
 const MOST_FPS: f64 = 120.0;
@@ -55,31 +55,33 @@ struct Plan {
 }
 
 /// Calls `started` once the first frame has been taken. A recording that is cancelled or fails later is still kept.
-pub fn record(home: &Home, request: &Request, started: impl FnOnce(&Slate), task: &Task) -> Result<Recorded> {
+pub fn record(home: &Home, request: &Request, started: impl FnOnce(&RecordingInfo), task: &Task) -> Result<Recorded> {
     let config = home.config()?;
     let plan = Plan::new(request, &config)?;
-    let (take, lock) = Take::begin(home, request.mode)?;
+    let (recording, lock) = Recording::begin(home, request.mode)?;
     let has_page = matches!(request.mode, Mode::Observe | Mode::Replay);
-    let page = has_page.then(|| ControlPage::serve(take.clone())).transpose().inspect_err(|_| take.remove())?;
-    let outcome = Filming { home, config: &config, request, plan, take: &take, page: page.as_ref(), task }.run(started);
+    let page =
+        has_page.then(|| ControlPage::serve(recording.clone())).transpose().inspect_err(|_| recording.remove())?;
+    let outcome = Recorder { home, config: &config, request, plan, recording: &recording, page: page.as_ref(), task }
+        .run(started);
     if let Some(page) = page {
         page.close(outcome.as_ref().err().map(|error| format!("{error:#}")));
     }
     let mut outcome = match outcome {
-        Err(error) if take.slate().is_none() => {
-            take.remove();
+        Err(error) if recording.info().is_none() => {
+            recording.remove();
             return Err(error);
         }
         outcome => outcome.with_context(|| {
-            format!("The recording is in {}, and `record_stop` will try again to finish it", take.folder.display())
+            format!("The recording is in {}, and `record_stop` will try again to finish it", recording.folder.display())
         })?,
     };
     if task.check().is_ok() {
         outcome.notes.extend(salvage_all(home));
     }
-    take.set_result(&outcome)?;
-    if request.mode != Mode::RecordStart && !take.is_awaited() {
-        take.remove();
+    recording.set_result(&outcome)?;
+    if request.mode != Mode::RecordStart && !recording.is_awaited() {
+        recording.remove();
     }
     drop(lock);
     outcome.open(home, None)
@@ -132,63 +134,68 @@ fn stem(output_name: Option<&str>) -> Result<String> {
     Ok(name.rsplit_once('.').filter(|(_, ending)| is_video(ending)).map_or(name, |(stem, _)| stem).to_owned())
 }
 
-struct Filming<'a> {
+struct Recorder<'a> {
     home: &'a Home,
     config: &'a Config,
     request: &'a Request,
     plan: Plan,
-    take: &'a Take,
+    recording: &'a Recording,
     page: Option<&'a ControlPage>,
     task: &'a Task,
 }
 
-impl Filming<'_> {
-    fn run(&self, started: impl FnOnce(&Slate)) -> Result<Outcome> {
-        let Self { home, config, request, plan, take, task, .. } = self;
-        let mut camera = Camera::open(&request.target, Purpose::Motion { fps: plan.fps }, config, task)?;
-        let (shoot, followed) = if plan.window_seconds.is_some() {
-            std::fs::create_dir(take.pieces())?;
-            (self.film(&mut camera, Output::Pieces(&take.pieces()), started)?.0, None)
+impl Recorder<'_> {
+    fn run(&self, started: impl FnOnce(&RecordingInfo)) -> Result<Outcome> {
+        let Self { home, config, request, plan, recording, task, .. } = self;
+        let mut capturer = Capturer::open(&request.target, Purpose::Motion { fps: plan.fps }, config, task)?;
+        let (ending, analysis) = if plan.window_seconds.is_some() {
+            std::fs::create_dir(recording.pieces())?;
+            (self.record(&mut capturer, Output::Pieces(&recording.pieces()), started)?.0, None)
         } else {
-            let (lab, video) = (Lab::new(home, config, None)?, take.video());
+            let (capture, video) = (CaptureSession::new(home, config, None)?, recording.video());
             std::fs::File::create(&video)?;
-            let (filmed, session) = lab.follow(&video, (camera.layout, plan.limit), |growing| {
-                let filmed = self.film(&mut camera, Output::File(&video), started)?;
+            let (recorded, session) = capture.follow(&video, (capturer.layout, plan.limit), |growing| {
+                let recorded = self.record(&mut capturer, Output::File(&video), started)?;
                 drop(growing);
-                let started = take.slate().map_or(0.0, |slate| slate.started);
-                remux::to_mp4(&video, &lab.file(VIDEO_FILE), started, &Task::default()).map(|()| filmed)
+                let started = recording.info().map_or(0.0, |info| info.started);
+                remux::to_mp4(&video, &capture.file(VIDEO_FILE), started, &Task::default()).map(|()| recorded)
             });
-            let (shoot, times) = filmed?;
+            let (ending, times) = recorded?;
             // After a failure, the frames on disk may be fewer than those taken.
             let session = session.ok().filter(|session| session.density.examined == times.len() as u64);
-            (shoot, session.map(|session| Followed { lab, session, times }))
+            (ending, session.map(|session| LiveAnalysis { capture, session, times }))
         };
-        drop(camera);
-        let slate = take.slate().context("The recording's folder was removed")?;
-        Developer { home, config, take, slate: &slate, shoot, style: request.style }.develop(followed)
+        drop(capturer);
+        let info = recording.info().context("The recording's folder was removed")?;
+        Finalizer { home, config, recording, info: &info, ending, style: request.style }.finalize(analysis)
     }
 
     /// Also returns the times of the frames.
-    fn film(&self, camera: &mut Camera, output: Output, started: impl FnOnce(&Slate)) -> Result<(Shoot, Vec<f64>)> {
-        let Self { plan, take, page, task, .. } = self;
-        let began_blank = is_blank(&camera.still()?);
-        let mut encoder = Encoder::start(output, camera.layout, plan.fps)?;
-        let (mut unannounced, mut trimmed) = (Some((self.slate(camera), started)), 0.0);
+    fn record(
+        &self,
+        capturer: &mut Capturer,
+        output: Output,
+        started: impl FnOnce(&RecordingInfo),
+    ) -> Result<(RecordingEnd, Vec<f64>)> {
+        let Self { plan, recording, page, task, .. } = self;
+        let began_blank = is_blank(&capturer.still()?);
+        let mut encoder = Encoder::start(output, capturer.layout, plan.fps)?;
+        let (mut unannounced, mut trimmed) = (Some((self.info(capturer), started)), 0.0);
         task.begin("Recording");
-        let mut ended = recorder::record(camera, &mut encoder, plan.fps, |now| {
-            if let Some((slate, started)) = unannounced.take() {
-                self.announce(&Slate { started: unix_time() - now, ..slate }, started)?;
+        let mut ended = recorder::record(capturer, &mut encoder, plan.fps, |now| {
+            if let Some((info, started)) = unannounced.take() {
+                self.announce(&RecordingInfo { started: unix_time() - now, ..info }, started)?;
             }
             if let Some(window) = plan.window_seconds.filter(|_| now >= trimmed + 1.0) {
-                Buffer { folder: &take.pieces(), window }.trim(&take.marks(), now);
+                Buffer { folder: &recording.pieces(), window }.trim(&recording.marks(), now);
                 trimmed = now;
             }
             task.advance(now / plan.limit);
-            let stopped = take.is_stopped().then_some(Ending::Stopped);
+            let stopped = recording.is_stopped().then_some(Ending::Stopped);
             let ended = stopped.or(task.check().is_err().then_some(Ending::Cancelled));
             Ok(ended.or((now >= plan.limit).then(|| plan.at_limit.clone())))
         });
-        let (end, times) = (camera.elapsed(), std::mem::take(&mut encoder.times));
+        let (end, times) = (capturer.elapsed(), std::mem::take(&mut encoder.times));
         page.inspect(|page| page.tell_ended(&ended));
         task.announce(None);
         task.begin("Finishing");
@@ -196,51 +203,51 @@ impl Filming<'_> {
             ended = Ending::Failed(format!("{error:#}"));
             page.inspect(|page| page.tell_ended(&ended));
         }
-        if unannounced.is_some() || take.is_empty() {
-            take.remove();
+        if unannounced.is_some() || recording.is_empty() {
+            recording.remove();
             bail!("Nothing could be recorded: {ended}.");
         }
-        let warnings = [plan.warnings.clone(), camera.warnings()].concat();
-        Ok((Shoot { ended, end: Some(end), warnings, began_blank }, times))
+        let warnings = [plan.warnings.clone(), capturer.warnings()].concat();
+        Ok((RecordingEnd { ended, end: Some(end), warnings, began_blank }, times))
     }
 
-    fn slate(&self, camera: &Camera) -> Slate {
-        Slate {
+    fn info(&self, capturer: &Capturer) -> RecordingInfo {
+        RecordingInfo {
             mode: self.request.mode,
-            backend: camera.backend,
-            target: camera.aim.clone(),
+            backend: capturer.backend,
+            target: capturer.area.clone(),
             fps: self.plan.fps,
             started: 0.0,
             limit: self.plan.limit,
             window_seconds: self.plan.window_seconds,
             output_name: self.plan.output_name.clone(),
             control_page: self.page.map(|page| page.url.clone()),
-            warnings: [self.plan.warnings.clone(), camera.warnings()].concat(),
+            warnings: [self.plan.warnings.clone(), capturer.warnings()].concat(),
         }
     }
 
-    fn announce(&self, slate: &Slate, started: impl FnOnce(&Slate)) -> Result<()> {
-        self.take.set_slate(slate)?;
-        if let Some(url) = &slate.control_page {
-            let mark = if slate.mode == Mode::Replay { "Mark (or run `screenmind mark`), then " } else { "" };
+    fn announce(&self, info: &RecordingInfo, started: impl FnOnce(&RecordingInfo)) -> Result<()> {
+        self.recording.set_info(info)?;
+        if let Some(url) = &info.control_page {
+            let mark = if info.mode == Mode::Replay { "Mark (or run `screenmind mark`), then " } else { "" };
             self.task.announce(Some(format!("Recording. Press {mark}Finish (or run `screenmind finish`) at {url}")));
             // The address has been given, so a missing browser is no failure.
             let _ = desktop::browse(url);
         }
-        started(slate);
+        started(info);
         Ok(())
     }
 }
 
-impl Controls for Take {
+impl Controls for Recording {
     fn state(&self) -> State {
-        let slate = self.slate();
-        let (elapsed, limit) = slate.as_ref().map_or((0.0, 0.0), |slate| (slate.elapsed(), slate.limit));
-        State { elapsed, limit, window: slate.and_then(|slate| slate.window_seconds), marks: self.marks() }
+        let info = self.info();
+        let (elapsed, limit) = info.as_ref().map_or((0.0, 0.0), |info| (info.elapsed(), info.limit));
+        State { elapsed, limit, window: info.and_then(|info| info.window_seconds), marks: self.marks() }
     }
 
     fn mark(&self) -> Result<()> {
-        Take::mark(self).map(drop)
+        Recording::mark(self).map(drop)
     }
 
     fn finish(&self) -> Result<()> {

@@ -6,33 +6,33 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use regex::RegexBuilder;
 
-use super::clips::{BLANK, end_at};
-use super::lab::{Lab, Label, tidy};
-use crate::analysis::vigil::{Finding, Sign, Vigil, Wanted};
-use crate::config::Config;
-use crate::files;
+use crate::analysis::wait_condition::{Criteria, Trigger, WaitCondition, WaitResult};
+use crate::base::config::Config;
+use crate::base::files;
+use crate::base::task::Task;
 use crate::media::remux;
-use crate::screen::camera::{Camera, is_blank};
+use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
+use crate::ops::live::finalize::{BLANK, end_at};
+use crate::screen::capturer::{Capturer, is_blank};
 use crate::screen::encoder::{Encoder, Output};
-use crate::screen::evidence::{Capture, Ending, Kind, Pace};
 use crate::screen::target::Target;
 use crate::screen::{Purpose, recorder};
+use crate::session::capture::{Capture, Ending, FrameStats, Kind};
 use crate::store::home::Home;
+use crate::store::recordings::unix_time;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, VIDEO_FILE};
 use crate::store::sessions::Stored;
-use crate::store::takes::unix_time;
-use crate::task::Task;
-use crate::text::effort::Effort;
-use crate::text::glance::Glancer;
-use crate::vision::convert;
+use crate::text::factory::{Ocr, Settings};
+use crate::text::one_shot::OneShotOcr;
+use crate::text::recognize::effort::Effort;
 use crate::vision::frame::Frame;
-use crate::vision::picture;
+use crate::vision::{convert, picture};
 
 const DEFAULT_WAIT: f64 = 300.0;
 const LONGEST_WAIT: f64 = 600.0;
 const SHORTEST_INTERVAL: f64 = 0.5;
 const LONGEST_PATTERN: usize = 1000;
-/// The first looks come at these times and are all filmed, so that the opening screen is read during the wait. A line is
+/// The first looks come at these times and are all recorded, so that the opening screen is read during the wait. A line is
 /// read once it has lasted a second, and the decoder holds a few frames back.
 const OPENING_LOOKS: [f64; 8] = [0.15, 0.3, 0.6, 1.0, 1.1, 1.2, 1.3, 1.4];
 const OPENING_END: f64 = OPENING_LOOKS[OPENING_LOOKS.len() - 1] + 0.1;
@@ -49,7 +49,7 @@ pub struct Request {
 
 pub struct Waited {
     pub stored: Stored,
-    pub finding: Finding,
+    pub result: WaitResult,
     pub before: PathBuf,
     pub after: PathBuf,
     pub notes: Vec<String>,
@@ -58,12 +58,12 @@ pub struct Waited {
 struct Plan {
     limit: f64,
     interval: f64,
-    wanted: Wanted,
+    criteria: Criteria,
     notes: Vec<String>,
 }
 
-struct Sat {
-    vigil: Vigil,
+struct WaitOutcome {
+    condition: WaitCondition,
     looks: Vec<f64>,
     ended: Ending,
 }
@@ -71,69 +71,74 @@ struct Sat {
 pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let config = home.config()?;
     let mut plan = Plan::new(request)?;
-    let glancer = glancer(&config, &mut plan)?;
-    let mut camera = Camera::open(&request.target, Purpose::Stills, &config, task)?;
-    let (started, first) = (unix_time(), look(&mut camera)?.context("The window was hidden before it was captured.")?);
-    let lab = Lab::new(home, &config, Some(Effort::Fast))?;
-    let (video, before) = (lab.file("video.mkv"), picture::rgb(&first, u32::MAX)?);
+    let ocr = open_ocr(&config, &mut plan)?;
+    let mut capturer = Capturer::open(&request.target, Purpose::Stills, &config, task)?;
+    let (started, first) =
+        (unix_time(), look(&mut capturer)?.context("The window was hidden before it was captured.")?);
+    let capture = CaptureSession::new(home, &config, Some(Effort::Fast))?;
+    let (video, before) = (capture.file("video.mkv"), picture::rgb(&first, u32::MAX)?);
     std::fs::File::create(&video)?;
-    let (sat, session) = lab.follow(&video, (camera.layout, plan.limit), |growing| {
-        let mut encoder = Encoder::start(Output::File(&video), camera.layout, 1.0)?;
+    let (outcome, session) = capture.follow(&video, (capturer.layout, plan.limit), |growing| {
+        let mut encoder = Encoder::start(Output::File(&video), capturer.layout, 1.0)?;
         encoder.write(first.time, first.data.clone())?;
-        files::replace(&lab.file(BEFORE_FILE), &picture::png(&before)?)?;
-        let sat = plan.sit(Vigil::new(first, plan.wanted.clone(), glancer), &mut camera, &mut encoder, task)?;
+        files::replace(&capture.file(BEFORE_FILE), &picture::png(&before)?)?;
+        let outcome =
+            plan.poll(WaitCondition::new(first, plan.criteria.clone(), ocr), &mut capturer, &mut encoder, task)?;
         encoder.finish()?;
         drop(growing);
-        remux::to_mp4(&video, &lab.file(VIDEO_FILE), started, task)?;
-        files::replace(&lab.file(AFTER_FILE), &picture::png(&picture::rgb(sat.vigil.latest(), u32::MAX)?)?)?;
-        anyhow::Ok(sat)
+        remux::to_mp4(&video, &capture.file(VIDEO_FILE), started, task)?;
+        files::replace(
+            &capture.file(AFTER_FILE),
+            &picture::png(&picture::rgb(outcome.condition.latest(), u32::MAX)?)?,
+        )?;
+        anyhow::Ok(outcome)
     });
-    let (Sat { vigil, looks, ended }, mut session) = (sat?, session?);
-    end_at(&mut session, vigil.latest().time);
-    let mut finding = vigil.conclude(&session.text);
+    let (WaitOutcome { condition, looks, ended }, mut session) = (outcome?, session?);
+    end_at(&mut session, condition.latest().time);
+    let mut result = condition.conclude(&session.text);
     if config.mask_secrets {
-        finding.mask_secrets();
+        result.mask_secrets();
     }
-    let is_blank = is_blank(&before) && finding.sign.is_none();
+    let is_blank = is_blank(&before) && result.trigger.is_none();
     let steady = &looks[looks.iter().rposition(|&time| time < OPENING_END).unwrap_or(0)..];
-    let pace = Pace { frames: looks.len(), ..Pace::of(steady, finding.time, 1.0 / plan.interval) };
-    let label = Label {
+    let pace = FrameStats { frames: looks.len(), ..FrameStats::of(steady, result.time, 1.0 / plan.interval) };
+    let label = CaptureInfo {
         name: "wait",
         started,
-        capture: Capture { kind: Kind::Wait, backend: camera.backend, target: camera.aim.clone(), pace, ended },
-        warnings: is_blank.then(|| BLANK.to_owned()).into_iter().chain(camera.warnings()).collect(),
+        capture: Capture { kind: Kind::Wait, backend: capturer.backend, target: capturer.area.clone(), pace, ended },
+        warnings: is_blank.then(|| BLANK.to_owned()).into_iter().chain(capturer.warnings()).collect(),
     };
-    let staged = lab.stage(session, &lab.file(VIDEO_FILE), &label)?;
-    [BEFORE_FILE, AFTER_FILE].iter().try_for_each(|name| std::fs::rename(lab.file(name), staged.folder.join(name)))?;
-    let stored = lab.publish(staged, &label)?;
+    let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;
+    [BEFORE_FILE, AFTER_FILE]
+        .iter()
+        .try_for_each(|name| std::fs::rename(capture.file(name), staged.folder.join(name)))?;
+    let stored = capture.publish(staged, &label)?;
     let notes = [plan.notes, tidy(home, &config, |id| id == stored.id)?].concat();
-    Ok(Waited {
-        before: stored.folder.join(BEFORE_FILE),
-        after: stored.folder.join(AFTER_FILE),
-        stored,
-        finding,
-        notes,
-    })
+    Ok(Waited { before: stored.folder.join(BEFORE_FILE), after: stored.folder.join(AFTER_FILE), stored, result, notes })
 }
 
 /// None where the picture alone decides.
-fn glancer(config: &Config, plan: &mut Plan) -> Result<Option<Glancer>> {
-    let needs_text = plan.wanted.pattern.is_some();
-    if plan.wanted.threshold.is_some() && !needs_text {
+fn open_ocr(config: &Config, plan: &mut Plan) -> Result<Option<OneShotOcr>> {
+    let needs_text = plan.criteria.pattern.is_some();
+    if plan.criteria.threshold.is_some() && !needs_text {
         return Ok(None);
     }
-    let glancer = config.ocr_enabled.then(Glancer::new).context("ocr_enabled is false").flatten();
-    match glancer {
+    let ocr = config
+        .ocr_enabled
+        .then(|| OneShotOcr::new(&Ocr::new(Settings { effort: Effort::Fast, ..Settings::default() })?))
+        .context("ocr_enabled is false")
+        .flatten();
+    match ocr {
         Err(error) if needs_text => bail!("until_text needs the screen's text, which cannot be read: {error:#}"),
         Err(error) => plan.notes.push(format!("Only the picture was watched, not the text: {error:#}")),
-        Ok(glancer) => return Ok(Some(glancer)),
+        Ok(ocr) => return Ok(Some(ocr)),
     }
     Ok(None)
 }
 
-fn look(camera: &mut Camera) -> Result<Option<Frame>> {
-    let mut planes = vec![0; camera.layout.bytes()];
-    Ok(camera.shoot(&mut planes)?.map(|time| convert::frame(camera.layout, planes, time, 1)))
+fn look(capturer: &mut Capturer) -> Result<Option<Frame>> {
+    let mut planes = vec![0; capturer.layout.bytes()];
+    Ok(capturer.next_frame(&mut planes)?.map(|time| convert::frame(capturer.layout, planes, time, 1)))
 }
 
 impl Plan {
@@ -161,42 +166,48 @@ impl Plan {
         Ok(Self {
             limit: wait.min(LONGEST_WAIT),
             interval: interval.clamp(SHORTEST_INTERVAL, LONGEST_WAIT),
-            wanted: Wanted { threshold, pattern, stable_seconds },
+            criteria: Criteria { threshold, pattern, stable_seconds },
             notes: notes.into_iter().flatten().collect(),
         })
     }
 
-    /// Looks until the wait is over, and films the looks that are news.
-    fn sit(&self, mut vigil: Vigil, camera: &mut Camera, encoder: &mut Encoder, task: &Task) -> Result<Sat> {
+    /// Looks until the wait is over, and records the looks that show new text.
+    fn poll(
+        &self,
+        mut condition: WaitCondition,
+        capturer: &mut Capturer,
+        encoder: &mut Encoder,
+        task: &Task,
+    ) -> Result<WaitOutcome> {
         task.begin("Waiting for a change");
         let mut looks = vec![0.0];
         let ended = loop {
-            let now = camera.elapsed();
+            let now = capturer.elapsed();
             let opening = OPENING_LOOKS.into_iter().find(|&time| time > now);
             let due = opening.unwrap_or(((now / self.interval).floor() + 1.0) * self.interval).min(self.limit);
             task.sleep(Duration::from_secs_f64((due - now).max(0.0)))?;
             task.advance(due / self.limit);
-            match look(camera).map_err(|error| recorder::ending_of(&error)) {
+            match look(capturer).map_err(|error| recorder::ending_of(&error)) {
                 Ok(Some(frame)) => {
                     looks.push(frame.time);
-                    if vigil.push(frame)? || opening.is_some() {
-                        encoder.write(vigil.latest().time, vigil.latest().data.clone())?;
+                    if condition.push(frame)? || opening.is_some() {
+                        encoder.write(condition.latest().time, condition.latest().data.clone())?;
                     }
                 }
                 Ok(None) => {}
                 Err(Ending::WindowClosed) => {
-                    vigil.end(Sign::WindowClosed, camera.elapsed());
+                    condition.end(Trigger::WindowClosed, capturer.elapsed());
                     break Ending::WindowClosed;
                 }
                 Err(failure) => bail!("The screen could no longer be captured: {failure}"),
             }
-            if vigil.is_over() || camera.elapsed() >= self.limit {
+            if condition.is_over() || capturer.elapsed() >= self.limit {
                 break Ending::Completed;
             }
         };
-        if encoder.times.last().is_some_and(|&filmed| filmed + 0.001 < vigil.latest().time) {
-            encoder.write(vigil.latest().time, vigil.latest().data.clone())?;
+        if encoder.times.last().is_some_and(|&recorded| recorded + 0.001 < condition.latest().time) {
+            encoder.write(condition.latest().time, condition.latest().data.clone())?;
         }
-        Ok(Sat { vigil, looks, ended })
+        Ok(WaitOutcome { condition, looks, ended })
     }
 }

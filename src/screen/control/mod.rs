@@ -9,10 +9,11 @@ use serde::Serialize;
 use serde_json::json;
 use tiny_http::{Header, Method, Request, Response, Server};
 
-use super::evidence::Ending;
-use crate::task::lock;
+use crate::base::task::lock;
+use crate::base::threads;
+use crate::session::capture::Ending;
 
-/// The longest that a poll waits for news.
+/// The longest that a poll waits for an update.
 const HOLD: Duration = Duration::from_millis(250);
 const PAGE: &str = include_str!("page.html");
 const SCRIPT: &str = include_str!("control.js");
@@ -77,11 +78,11 @@ impl ControlPage {
         let secret = format!("{:032x}", u128::from_le_bytes(random));
         let page = Self { url: format!("http://{host}/{secret}/"), server: server.clone(), status: Arc::default() };
         let handler = Arc::new(Handler { controls, host, secret, status: page.status.clone() });
-        std::thread::spawn(move || {
+        threads::spawn("control-page", move || {
             for request in server.incoming_requests() {
                 let handler = handler.clone();
                 // A poll is held for a while, and must not keep a button waiting.
-                std::thread::spawn(move || handler.respond(request));
+                threads::spawn("control-request", move || handler.respond(request));
             }
         });
         Ok(page)

@@ -1,10 +1,11 @@
 //! The windows of an X server.
 
 use anyhow::Result;
-use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt, GetPropertyReply, MapState};
+use x11rb::protocol::xproto;
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, GetPropertyReply, MapState};
 
-use super::Display;
 use crate::screen::target::{Window, WindowId};
+use crate::screen::x11::Display;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie { _NET_CLIENT_LIST, _NET_WM_NAME, _NET_WM_STATE, _NET_WM_STATE_HIDDEN, }

@@ -8,12 +8,13 @@ mod window;
 
 use anyhow::{Context, Result, ensure};
 use x11rb::connection::{Connection, RequestConnection};
-use x11rb::protocol::xproto::{self, ConnectionExt};
+use x11rb::protocol::xproto;
+use x11rb::protocol::xproto::ConnectionExt;
 use x11rb::rust_connection::RustConnection;
 
-use super::target::{Subject, Window};
-use super::{Grabber, Purpose};
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::screen::target::{Subject, Window};
+use crate::screen::{Grabber, Purpose};
 
 struct Display {
     connection: RustConnection,

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use x11rb::connection::Connection;
-use x11rb::protocol::xfixes;
-use x11rb::protocol::xproto::{self, ConnectionExt, ImageFormat, MapState, WindowClass};
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, MapState, WindowClass};
+use x11rb::protocol::{xfixes, xproto};
 
-use super::Display;
-use super::reader::Picture;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::screen::x11::Display;
+use crate::screen::x11::reader::Picture;
 
 /// It is drawn once it has moved. One that lies idle shows nothing, and may hide text.
 pub struct Pointer {

@@ -7,8 +7,8 @@ use x11rb::connection::Connection;
 use x11rb::protocol::shm;
 use x11rb::protocol::xproto::{ConnectionExt, Drawable, ImageFormat};
 
-use super::Display;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
+use crate::screen::x11::Display;
 use crate::vision::convert::{Order, Pixels};
 use crate::vision::frame::Layout;
 

@@ -5,11 +5,11 @@ use std::time::Instant;
 use anyhow::Result;
 use x11rb::protocol::randr;
 
-use super::Display;
-use super::overlays::Pointer;
-use super::reader::Reader;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
 use crate::screen::Grabber;
+use crate::screen::x11::Display;
+use crate::screen::x11::overlays::Pointer;
+use crate::screen::x11::reader::Reader;
 use crate::vision::convert::Pixels;
 
 pub struct ScreenGrabber {

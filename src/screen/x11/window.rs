@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
-use x11rb::protocol::composite::{self, Redirect};
-use x11rb::protocol::xproto::{self, ConnectionExt, MapState};
+use x11rb::protocol::composite::Redirect;
+use x11rb::protocol::xproto::{ConnectionExt, MapState};
+use x11rb::protocol::{composite, xproto};
 
-use super::Display;
-use super::overlays::{Pointer, draw_menus};
-use super::reader::Reader;
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
 use crate::screen::target::Window;
+use crate::screen::x11::Display;
+use crate::screen::x11::overlays::{Pointer, draw_menus};
+use crate::screen::x11::reader::Reader;
 use crate::screen::{Closed, Grabber};
 use crate::vision::convert::Pixels;
 

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use super::markup::{Line, lines_of};
+use crate::speech::captions::markup::{Line, lines_of};
 
 pub struct Cue {
     pub start: f64,

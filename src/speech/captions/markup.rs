@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use regex::regex;
 
-use crate::escapes::strip_controls;
+use crate::base::escapes::strip_controls;
 
 #[derive(PartialEq)]
 pub struct Line {

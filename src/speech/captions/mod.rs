@@ -7,8 +7,8 @@ pub mod sidecar;
 use anyhow::{Result, ensure};
 use regex::regex;
 
-use super::Segment;
-use cues::Cue;
+use crate::session::speech::Segment;
+use crate::speech::captions::cues::Cue;
 
 /// A cue that repeats the lines of one that ended within this many seconds may be rolling them up.
 const JOINED: f64 = 0.05;

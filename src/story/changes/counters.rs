@@ -1,18 +1,18 @@
 //! Folds a run of edits that change only a number into its first and last values.
 
-use super::fates::Fate;
 use crate::story::appearances::Appearance;
+use crate::story::changes::classify::Class;
 use crate::story::words::has_same_wording;
 
 const FEWEST_VALUES: usize = 4;
 /// Values that last fewer seconds than this on average are not there to be read one by one.
 const QUICK: f64 = 1.5;
 
-pub fn fold(all: &[Appearance], fates: &mut [Fate]) {
+pub fn fold(all: &[Appearance], classes: &mut [Class]) {
     let mut next = vec![None; all.len()];
     let mut is_first = vec![true; all.len()];
-    for (at, fate) in fates.iter().enumerate() {
-        if let &Fate::Edit { from, .. } = fate
+    for (at, class) in classes.iter().enumerate() {
+        if let &Class::Edit { from, .. } = class
             && has_same_wording(all[from].text, all[at].text)
             && !all[at].is_numbered
             && next[from].is_none()
@@ -26,8 +26,8 @@ pub fn fold(all: &[Appearance], fates: &mut [Fate]) {
         while rest.len() >= FEWEST_VALUES {
             let length = counted(all, rest);
             if length >= FEWEST_VALUES {
-                fates[rest[1]] = Fate::Edit { from: rest[0], last: rest[length - 1], values: length };
-                rest[2..length].iter().for_each(|&at| fates[at] = Fate::Folded { into: rest[1] });
+                classes[rest[1]] = Class::Edit { from: rest[0], last: rest[length - 1], values: length };
+                rest[2..length].iter().for_each(|&at| classes[at] = Class::Folded { into: rest[1] });
             }
             rest = &rest[if length >= FEWEST_VALUES { length - 1 } else { 1 }..];
         }

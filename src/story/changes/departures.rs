@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Change, What};
-use crate::clock::TimeRange;
+use crate::base::time::TimeRange;
 use crate::story::appearances::Appearance;
+use crate::story::changes::{Change, What};
 use crate::story::layout;
 use crate::story::scroll::{Scroll, Scrolls};
 use crate::story::track::{INSTANT, Placed, TOGETHER, Track};

@@ -1,15 +1,15 @@
 //! The text track told as changes: what is new, what was edited, what came back and what went.
 
+mod classify;
 mod counters;
 mod departures;
-mod fates;
 
-use super::appearances::Appearance;
-use super::scroll::Scrolls;
-use super::track::{Placed, Track};
-use super::words::is_figure;
-use crate::clock::TimeRange;
-use fates::Fate;
+use crate::base::time::TimeRange;
+use crate::story::appearances::Appearance;
+use crate::story::changes::classify::Class;
+use crate::story::scroll::Scrolls;
+use crate::story::track::{Placed, Track};
+use crate::story::words::is_figure;
 
 /// This many rows that were seen before are told by pointing back.
 const MANY_ROWS: usize = 3;
@@ -59,14 +59,14 @@ pub enum What<'a> {
 
 /// In order of time.
 pub fn changes<'a>(track: &Track<'a>, scrolls: &Scrolls, all: &[Appearance<'a>], range: TimeRange) -> Vec<Change<'a>> {
-    let mut judged = fates::judge(track, scrolls, all);
-    counters::fold(all, &mut judged.fates);
-    let mut teller = Teller {
+    let mut classified = classify::classify(track, scrolls, all);
+    counters::fold(all, &mut classified.classes);
+    let mut builder = ChangeBuilder {
         all,
-        fates: &judged.fates,
-        readings: &judged.readings,
+        classes: &classified.classes,
+        readings: &classified.readings,
         changes: Vec::new(),
-        told_in: vec![None; all.len()],
+        reported_in: vec![None; all.len()],
         returned: f64::NEG_INFINITY,
         status: None,
     };
@@ -74,36 +74,36 @@ pub fn changes<'a>(track: &Track<'a>, scrolls: &Scrolls, all: &[Appearance<'a>],
     for arrival in all.chunk_by(|a, b| a.time == b.time) {
         let is_scrolling =
             !scrolls.between(arrival[0].time - ONE_RETURN / 3.0, arrival[0].time + ONE_RETURN / 3.0).is_empty();
-        teller.tell(first..first + arrival.len(), is_scrolling);
+        builder.tell(first..first + arrival.len(), is_scrolling);
         first += arrival.len();
     }
-    let mut changes = teller.finish();
-    changes.extend(departures::departures(track, scrolls, all, &judged.replaced, range));
+    let mut changes = builder.finish();
+    changes.extend(departures::departures(track, scrolls, all, &classified.replaced, range));
     changes.sort_by(|a, b| a.time.total_cmp(&b.time));
     changes
 }
 
-struct Teller<'s, 'a> {
+struct ChangeBuilder<'s, 'a> {
     all: &'s [Appearance<'a>],
-    fates: &'s [Fate],
+    classes: &'s [Class],
     readings: &'s [usize],
     changes: Vec<Change<'a>>,
     /// For each appearance, the change that tells it.
-    told_in: Vec<Option<usize>>,
+    reported_in: Vec<Option<usize>>,
     /// When old rows last came back.
     returned: f64,
     /// The change that tells the status line.
     status: Option<usize>,
 }
 
-impl<'a> Teller<'_, 'a> {
+impl<'a> ChangeBuilder<'_, 'a> {
     fn tell(&mut self, arrival: std::ops::Range<usize>, is_scrolling: bool) {
         let (all, time) = (self.all, self.all[arrival.start].time);
-        let is_known = |at: &usize| matches!(self.fates[*at], Fate::Known { .. });
+        let is_known = |at: &usize| matches!(self.classes[*at], Class::Known { .. });
         let known: Vec<usize> = arrival.clone().filter(is_known).collect();
         let known_rows = known.chunk_by(|&a, &b| all[a].row == all[b].row).count();
         let is_returning = time - self.returned <= if is_scrolling { ONE_RETURN } else { ONE_RETURN / 3.0 };
-        let has_news = arrival.clone().any(|at| matches!(self.fates[at], Fate::New));
+        let has_new_lines = arrival.clone().any(|at| matches!(self.classes[at], Class::New));
         if known_rows >= MANY_ROWS {
             self.returned = time;
             if !is_returning || !matches!(self.changes.last(), Some(Change { what: What::Back { .. }, .. })) {
@@ -111,18 +111,18 @@ impl<'a> Teller<'_, 'a> {
             }
         }
         for at in arrival {
-            match self.fates[at] {
-                Fate::New => self.add_to_row(at),
-                Fate::Edit { from, last, values } => {
+            match self.classes[at] {
+                Class::New => self.add_to_row(at),
+                Class::Edit { from, last, values } => {
                     let (from, to) = (self.reading(from), self.reading(last));
                     let label = all[at].label.or(all[at].number);
                     self.push(at, What::Edit { label, from, to, values, until: all[last].time });
                 }
-                Fate::Status => self.add_to_status(at),
-                Fate::Known { .. } if known_rows >= MANY_ROWS => {}
-                Fate::Known { is_furniture: false, .. } => self.add_to_row(at),
-                Fate::Known { is_news: true, .. } if !has_news && !is_returning => self.point_back(&[at], 1),
-                Fate::Known { .. } | Fate::Folded { .. } => {}
+                Class::Status => self.add_to_status(at),
+                Class::Known { .. } if known_rows >= MANY_ROWS => {}
+                Class::Known { is_static: false, .. } => self.add_to_row(at),
+                Class::Known { is_notable: true, .. } if !has_new_lines && !is_returning => self.point_back(&[at], 1),
+                Class::Known { .. } | Class::Folded { .. } => {}
             }
         }
     }
@@ -132,7 +132,7 @@ impl<'a> Teller<'_, 'a> {
     }
 
     fn push(&mut self, at: usize, what: What<'a>) {
-        self.told_in[at] = Some(self.changes.len());
+        self.reported_in[at] = Some(self.changes.len());
         self.changes.push(Change {
             time: self.all[at].time,
             what,
@@ -144,7 +144,7 @@ impl<'a> Teller<'_, 'a> {
     fn add_to_status(&mut self, at: usize) {
         let own = &self.all[at];
         if let Some(What::Status { values, until, .. }) = self.status.map(|status| &mut self.changes[status].what) {
-            (*values, *until, self.told_in[at]) = (*values + 1, own.time, self.status);
+            (*values, *until, self.reported_in[at]) = (*values + 1, own.time, self.status);
         } else {
             self.status = Some(self.changes.len());
             self.push(at, What::Status { first: own.line, values: 1, until: own.time });
@@ -155,11 +155,11 @@ impl<'a> Teller<'_, 'a> {
         let own = &self.all[at];
         let cells = [self.reading(at)].into_iter().chain(own.unchanged.iter().copied());
         let before =
-            (0..at).rev().take_while(|&before| self.all[before].row == own.row).find_map(|it| self.told_in[it]);
+            (0..at).rev().take_while(|&before| self.all[before].row == own.row).find_map(|it| self.reported_in[it]);
         match self.changes.last_mut().filter(|_| before.is_some()) {
             Some(Change { what: What::New { row, .. }, .. }) => {
                 row.extend(cells);
-                self.told_in[at] = Some(self.changes.len() - 1);
+                self.reported_in[at] = Some(self.changes.len() - 1);
             }
             _ => {
                 let names_it =
@@ -183,19 +183,19 @@ impl<'a> Teller<'_, 'a> {
     }
 
     fn origin(&self, at: usize) -> usize {
-        if let Fate::Known { first, .. } = self.fates[at] { first } else { at }
+        if let Class::Known { first, .. } = self.classes[at] { first } else { at }
     }
 
     /// Notes under each change the lines that it stands for.
     fn finish(mut self) -> Vec<Change<'a>> {
         for at in 0..self.all.len() {
-            let next = |&at: &usize| match self.fates[at] {
-                Fate::Known { first: other, .. } | Fate::Folded { into: other } => Some(other),
+            let next = |&at: &usize| match self.classes[at] {
+                Class::Known { first: other, .. } | Class::Folded { into: other } => Some(other),
                 _ => None,
             };
-            let change = std::iter::successors(Some(at), next).take(self.all.len()).find_map(|at| self.told_in[at]);
+            let change = std::iter::successors(Some(at), next).take(self.all.len()).find_map(|at| self.reported_in[at]);
             if let Some(change) = change {
-                self.told_in[at] = Some(change);
+                self.reported_in[at] = Some(change);
                 self.changes[change].folded.push(self.all[at].line);
             }
         }

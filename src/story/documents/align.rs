@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::line::Line;
+use crate::story::documents::line::DocumentLine;
 
 /// The cost of a line that differs from the one whose place it takes.
 const CONFLICT: i64 = 6;
@@ -15,7 +15,7 @@ const MOST_TWINS: usize = 12;
 
 /// What is known besides the text.
 pub struct Hints {
-    /// The old lines to look among.
+    /// The old lines to search among.
     pub region: Range<usize>,
     /// Where line numbers put the first new line among the old.
     pub offset: Option<i64>,
@@ -40,7 +40,7 @@ struct Counts {
 }
 
 impl Counts {
-    fn of(lines: &[Line], range: Range<usize>) -> Self {
+    fn of(lines: &[DocumentLine], range: Range<usize>) -> Self {
         let mut sums = vec![0];
         lines[range.clone()].iter().for_each(|line| sums.push(sums[sums.len() - 1] + usize::from(!line.is_slight())));
         Self { first: range.start, sums }
@@ -52,7 +52,7 @@ impl Counts {
     }
 }
 
-pub fn align(new: &[Line], old: &[Line], hints: &Hints) -> Option<Alignment> {
+pub fn align(new: &[DocumentLine], old: &[DocumentLine], hints: &Hints) -> Option<Alignment> {
     let pairs = pairs(new, old, hints);
     let reach = new.len() + hints.bare;
     let around = hints.region.start.saturating_sub(reach)..(hints.region.end + reach).min(old.len());
@@ -95,7 +95,7 @@ pub fn align(new: &[Line], old: &[Line], hints: &Hints) -> Option<Alignment> {
 }
 
 /// Every new line with the old lines that equal it, in order.
-fn pairs(new: &[Line], old: &[Line], hints: &Hints) -> Vec<(usize, usize)> {
+fn pairs(new: &[DocumentLine], old: &[DocumentLine], hints: &Hints) -> Vec<(usize, usize)> {
     let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
     for at in hints.region.clone().filter(|&at| !old[at].is_blank()) {
         places.entry(old[at].key).or_default().push(at);

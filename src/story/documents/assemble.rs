@@ -1,93 +1,95 @@
-//! Joins the stretches of one document across its gaps, and turns their positions into spaces.
+//! Joins the fragments of one document across its gaps, and turns their positions into spaces.
 
 use std::collections::HashSet;
 
-use super::line::{Line, Piece};
-use super::stretch::Stretch;
-use super::{Document, Entry};
-use crate::clock::TimeRange;
-use crate::statistics::median;
+use crate::base::statistics::median;
+use crate::base::time::TimeRange;
+use crate::story::documents::fragment::Fragment;
+use crate::story::documents::line::{DocumentLine, Piece};
+use crate::story::documents::{Document, Entry};
 use crate::story::layout::cell;
 use crate::story::words::columns;
 
 const FEWEST_LINES: usize = 3;
 /// What never scrolled is a document only if it stayed this many seconds.
 const SHORTEST_STAY: f64 = 0.9;
-/// How many earlier documents a stretch may turn out to belong to.
+/// How many earlier documents a fragment may turn out to belong to.
 const LOOK_BACK: usize = 50;
-/// Edits move line numbers, so those of two stretches may overlap by this many.
+/// Edits move line numbers, so those of two fragments may overlap by this many.
 const STALE_NUMBERS: i64 = 3;
 
-pub fn documents(mut stretches: Vec<Stretch>) -> Vec<Document> {
-    stretches.retain(is_worth_keeping);
-    stretches.sort_by(|a, b| a.start.total_cmp(&b.start));
-    let mut groups: Vec<Vec<Stretch>> = Vec::new();
-    for stretch in stretches {
-        let is_in_place = |at: &usize| groups[*at].last().is_some_and(|last| last.area.overlaps(stretch.area));
+pub fn documents(mut fragments: Vec<Fragment>) -> Vec<Document> {
+    fragments.retain(is_worth_keeping);
+    fragments.sort_by(|a, b| a.start.total_cmp(&b.start));
+    let mut groups: Vec<Vec<Fragment>> = Vec::new();
+    for fragment in fragments {
+        let is_in_place = |at: &usize| groups[*at].last().is_some_and(|last| last.area.overlaps(fragment.area));
         let mut in_place = (0..groups.len()).rev().take(LOOK_BACK).filter(is_in_place).enumerate();
-        match in_place.find(|&(since, at)| belongs(&stretch, &groups[at], since == 0)) {
-            Some((_, at)) => groups[at].push(stretch),
-            None => groups.push(vec![stretch]),
+        match in_place.find(|&(since, at)| belongs(&fragment, &groups[at], since == 0)) {
+            Some((_, at)) => groups[at].push(fragment),
+            None => groups.push(vec![fragment]),
         }
     }
     groups.into_iter().map(document).collect()
 }
 
-fn pieces<'s, 'a>(stretch: &'s Stretch<'a>) -> impl Iterator<Item = &'s Piece<'a>> {
-    stretch.lines.iter().flat_map(|line| &line.pieces)
+fn pieces<'s, 'a>(fragment: &'s Fragment<'a>) -> impl Iterator<Item = &'s Piece<'a>> {
+    fragment.lines.iter().flat_map(|line| &line.pieces)
 }
 
-fn cell_of(stretch: &Stretch) -> Option<(f64, bool)> {
-    cell(pieces(stretch).map(|piece| &piece.source))
+fn cell_of(fragment: &Fragment) -> Option<(f64, bool)> {
+    cell(pieces(fragment).map(|piece| &piece.source))
 }
 
 /// Code, a log, or anything else that was scrolled through.
-fn is_worth_keeping(stretch: &Stretch) -> bool {
-    let count = stretch.lines.iter().filter(|line| !line.is_slight()).count();
+fn is_worth_keeping(fragment: &Fragment) -> bool {
+    let count = fragment.lines.iter().filter(|line| !line.is_slight()).count();
     let is_code = || {
-        let long = pieces(stretch).filter(|piece| piece.text.len() >= 10).count();
-        stretch.number.is_some() || (long >= FEWEST_LINES && cell_of(stretch).is_some_and(|(_, is_fixed)| is_fixed))
+        let long = pieces(fragment).filter(|piece| piece.text.len() >= 10).count();
+        fragment.number.is_some() || (long >= FEWEST_LINES && cell_of(fragment).is_some_and(|(_, is_fixed)| is_fixed))
     };
-    let has_scrolled = stretch.lines.len() > stretch.most_shown + 1;
-    (stretch.is_log && count >= 2)
-        || (count >= FEWEST_LINES && (has_scrolled || (stretch.end - stretch.start >= SHORTEST_STAY && is_code())))
+    let has_scrolled = fragment.lines.len() > fragment.most_shown + 1;
+    (fragment.is_log && count >= 2)
+        || (count >= FEWEST_LINES && (has_scrolled || (fragment.end - fragment.start >= SHORTEST_STAY && is_code())))
 }
 
 /// `is_latest` says that `group` was the last thing in that place.
-fn belongs(stretch: &Stretch, group: &[Stretch], is_latest: bool) -> bool {
+fn belongs(fragment: &Fragment, group: &[Fragment], is_latest: bool) -> bool {
     let last = &group[group.len() - 1];
-    if last.is_log || stretch.is_log {
-        let is_output = stretch.number.is_none() && stretch.title.is_none() && last.end <= stretch.start && is_latest;
-        return group[0].is_log && (stretch.is_log || is_output);
+    if last.is_log || fragment.is_log {
+        let is_output =
+            fragment.number.is_none() && fragment.title.is_none() && last.end <= fragment.start && is_latest;
+        return group[0].is_log && (fragment.is_log || is_output);
     }
-    let is_same_file = stretch.title.is_some() && group.iter().any(|other| other.title.is_some());
-    let is_apart = |other: &Stretch| match (stretch.number, other.number) {
+    let is_same_file = fragment.title.is_some() && group.iter().any(|other| other.title.is_some());
+    let is_apart = |other: &Fragment| match (fragment.number, other.number) {
         (Some(own), Some(its)) => {
-            (own + stretch.lines.len() as i64).min(its + other.lines.len() as i64) - own.max(its) <= STALE_NUMBERS
+            (own + fragment.lines.len() as i64).min(its + other.lines.len() as i64) - own.max(its) <= STALE_NUMBERS
         }
         (own, its) => own == its && is_same_file,
     };
-    (is_same_file || is_latest) && group.iter().all(|other| is_apart(other) && !other.is_named_otherwise(stretch.title))
+    (is_same_file || is_latest)
+        && group.iter().all(|other| is_apart(other) && !other.is_named_otherwise(fragment.title))
 }
 
-fn document(mut group: Vec<Stretch>) -> Document {
+fn document(mut group: Vec<Fragment>) -> Document {
     let range = TimeRange { start: group[0].start, end: group.iter().map(|it| it.end).fold(0.0, f64::max) };
-    group.sort_by_key(|stretch| stretch.number);
+    group.sort_by_key(|fragment| fragment.number);
     let grid = Grid::of(&group);
     let (mut lines, mut next) = (Vec::new(), group[0].number.map(|_| 1));
-    for (at, stretch) in group.iter().enumerate() {
-        let missing = stretch.number.zip(next).map(|(number, next)| number - next);
+    for (at, fragment) in group.iter().enumerate() {
+        let missing = fragment.number.zip(next).map(|(number, next)| number - next);
         if missing.map_or(at > 0, |missing| missing > 0) {
             lines.push(Entry::Gap(missing));
         }
-        let entry = |line: &Line| Entry::Line { text: grid.text(line), is_doubtful: line.is_doubtful() };
-        lines.extend(stretch.lines.iter().map(entry));
-        next = stretch.number.map(|number| number + stretch.lines.len() as i64);
+        let entry = |line: &DocumentLine| Entry::Line { text: grid.text(line), is_doubtful: line.is_doubtful() };
+        lines.extend(fragment.lines.iter().map(entry));
+        next = fragment.number.map(|number| number + fragment.lines.len() as i64);
     }
     while matches!(lines.last(), Some(Entry::Line { text, .. }) if text.is_empty()) {
         lines.pop();
     }
-    let title = group.iter().find_map(|stretch| stretch.title).map(str::to_owned);
+    let title = group.iter().find_map(|fragment| fragment.title).map(str::to_owned);
     Document { title, range, lines }
 }
 
@@ -102,12 +104,13 @@ struct Grid {
 }
 
 impl Grid {
-    fn of(group: &[Stretch]) -> Self {
+    fn of(group: &[Fragment]) -> Self {
         let all = || group.iter().flat_map(pieces);
         let is_numbered = group[0].number.is_some();
         let cell = cell(all().map(|piece| &piece.source)).filter(|&(_, is_fixed)| is_fixed || is_numbered);
         let Some((cell, _)) = cell else { return Self { margin: 0.0, cell: None, stops: HashSet::new() } };
-        let mut lefts: Vec<f64> = group.iter().flat_map(|stretch| &stretch.lines).filter_map(Line::left).collect();
+        let mut lefts: Vec<f64> =
+            group.iter().flat_map(|fragment| &fragment.lines).filter_map(DocumentLine::left).collect();
         lefts.sort_by(f64::total_cmp);
         // One stray mark must not indent everything else.
         let is_shared =
@@ -130,7 +133,7 @@ impl Grid {
         by_length.or(piece.left.map(column))
     }
 
-    fn text(&self, line: &Line) -> String {
+    fn text(&self, line: &DocumentLine) -> String {
         let mut text = String::new();
         for piece in &line.pieces {
             let least = usize::from(!text.is_empty());

@@ -3,10 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::story::track::Placed;
-use crate::story::words::{self, digits, letters, likeness};
+use crate::story::words;
+use crate::story::words::{digits, letters, similarity};
 
 /// A line seen for fewer seconds than this may have been caught half drawn.
-const GLIMPSE: f64 = 0.5;
+const TRANSIENT: f64 = 0.5;
 
 /// A run of text on a line.
 #[derive(Clone, Copy)]
@@ -22,16 +23,16 @@ pub struct Piece<'a> {
 
 /// Blank if it has no pieces.
 #[derive(Clone, Default)]
-pub struct Line<'a> {
+pub struct DocumentLine<'a> {
     pub pieces: Vec<Piece<'a>>,
     pub key: u64,
     /// The id of a line that was judged a worse reading of this one, and stays so for as long as it is shown.
-    pub spurned: Option<usize>,
+    pub rejected: Option<usize>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> DocumentLine<'a> {
     pub fn new(pieces: Vec<Piece<'a>>) -> Self {
-        let mut line = Self { pieces, key: 0, spurned: None };
+        let mut line = Self { pieces, key: 0, rejected: None };
         let mut hasher = DefaultHasher::new();
         line.squeezed().hash(&mut hasher);
         line.key = hasher.finish();
@@ -70,7 +71,7 @@ impl<'a> Line<'a> {
     pub fn resembles(&self, other: &Self) -> bool {
         let (own, other) = (self.squeezed(), other.squeezed());
         let is_begun = |a: &str, b: &str| !a.is_empty() && !b.is_empty() && (a.starts_with(b) || b.starts_with(a));
-        is_begun(&own, &other) || is_begun(&bare(&own), &bare(&other)) || likeness(&own, &other) >= 0.4
+        is_begun(&own, &other) || is_begun(&bare(&own), &bare(&other)) || similarity(&own, &other) >= 0.4
     }
 
     pub fn left(&self) -> Option<f64> {
@@ -87,8 +88,8 @@ impl<'a> Line<'a> {
         self.pieces.iter().map(|piece| piece.source.span.end).fold(f64::INFINITY, f64::min)
     }
 
-    pub fn is_glimpse(&self) -> bool {
-        self.pieces.iter().any(|piece| piece.source.span.end - piece.source.span.start < GLIMPSE)
+    pub fn is_transient(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.source.span.end - piece.source.span.start < TRANSIENT)
     }
 
     /// Whether this is `old` read worse, under a caret or the pointer or at the edge of its pane, and not an edit of it.
@@ -96,8 +97,8 @@ impl<'a> Line<'a> {
     pub fn is_worse_reading_of(&self, old: &Self, is_still: bool) -> bool {
         let (new_text, old_text) = (self.squeezed(), old.squeezed());
         let is_typed_on = new_text.len() > old_text.len()
-            && likeness(&new_text, &old_text) * new_text.len() as f64 >= old_text.len() as f64 - 1.5;
-        if self.is_glimpse() && !old.is_glimpse() && !(is_typed_on && is_still) {
+            && similarity(&new_text, &old_text) * new_text.len() as f64 >= old_text.len() as f64 - 1.5;
+        if self.is_transient() && !old.is_transient() && !(is_typed_on && is_still) {
             return true;
         }
         let (Some(new), Some(before)) = (self.pieces.last(), old.pieces.last()) else { return false };
@@ -111,7 +112,7 @@ impl<'a> Line<'a> {
         let is_worse = if is_still { doubt > 2 && digits(&new_text) == digits(&old_text) } else { doubt > 0 };
         // A caret on a letter is often read, with confidence, as some rare sign.
         let is_worse = is_worse && (old_text.is_ascii() || !new_text.is_ascii());
-        !old.is_glimpse() && (is_part || (is_as_wide && is_near && is_worse))
+        !old.is_transient() && (is_part || (is_as_wide && is_near && is_worse))
     }
 
     fn squeezed(&self) -> String {

@@ -2,23 +2,23 @@
 
 mod align;
 mod assemble;
+mod fragment;
 mod line;
 mod popups;
-mod stretch;
-mod window;
+mod viewport;
 
 use std::collections::HashMap;
 
-use super::scroll::Scrolls;
-use super::track::{INSTANT, TOGETHER, Track};
-use crate::clock::TimeRange;
-use crate::text::span::Span;
-use stretch::Stretch;
-use window::Window;
+use crate::base::time::TimeRange;
+use crate::session::span::Span;
+use crate::story::documents::fragment::Fragment;
+use crate::story::documents::viewport::Viewport;
+use crate::story::scroll::Scrolls;
+use crate::story::track::{INSTANT, TOGETHER, Track};
 
 /// A screen that lasts this many seconds is not caught in the middle of a change.
 const SETTLED: f64 = 0.3;
-/// How many stretches that hold some of its lines a window is tried against.
+/// How many fragments that hold some of its lines a viewport is tried against.
 const MOST_CANDIDATES: usize = 4;
 
 pub struct Document {
@@ -44,11 +44,11 @@ pub fn documents(track: &Track, scrolls: &Scrolls, range: TimeRange) -> Vec<Docu
         let before = std::mem::take(&mut stitcher.open);
         let mut screen = track.showing(time);
         screen.retain(|line| !popups.contains(&line.id));
-        for window in window::windows(screen, scrolls) {
-            stitcher.stitch(window, &before, TimeRange { start: time, end: until }, is_settled);
+        for viewport in viewport::viewports(screen, scrolls) {
+            stitcher.stitch(viewport, &before, TimeRange { start: time, end: until }, is_settled);
         }
     }
-    assemble::documents(stitcher.stretches)
+    assemble::documents(stitcher.fragments)
 }
 
 /// When each state of the screen began and ended. Changes that come together make one state.
@@ -74,43 +74,43 @@ fn screens(track: &Track, range: TimeRange) -> Vec<(f64, f64)> {
 
 #[derive(Default)]
 struct Stitcher<'a> {
-    stretches: Vec<Stretch<'a>>,
+    fragments: Vec<Fragment<'a>>,
     /// Those that are on screen.
     open: Vec<usize>,
-    /// For the key of a line, the last two stretches to have had it.
+    /// For the key of a line, the last two fragments to have had it.
     holders: HashMap<u64, [usize; 2]>,
 }
 
 impl<'a> Stitcher<'a> {
-    fn stitch(&mut self, window: Window<'a>, before: &[usize], shown: TimeRange, is_settled: bool) {
-        let keys: Vec<u64> = window.lines.iter().filter(|line| !line.is_slight()).map(|line| line.key).collect();
+    fn stitch(&mut self, viewport: Viewport<'a>, before: &[usize], shown: TimeRange, is_settled: bool) {
+        let keys: Vec<u64> = viewport.lines.iter().filter(|line| !line.is_slight()).map(|line| line.key).collect();
         let others = self.holders_of(&keys);
         let best = |candidates: &[usize], anywhere: bool| {
-            let fits = candidates.iter().filter_map(|&at| Some((at, self.stretches[at].fit(&window, anywhere)?)));
+            let fits = candidates.iter().filter_map(|&at| Some((at, self.fragments[at].fit(&viewport, anywhere)?)));
             fits.max_by_key(|(at, found)| (found.score, *at))
         };
-        let is_near = |at: &usize| self.stretches[*at].area.overlaps(window.area);
+        let is_near = |at: &usize| self.fragments[*at].area.overlaps(viewport.area);
         let near: Vec<usize> = before.iter().copied().filter(is_near).collect();
-        let mut at = match best(&near, false).or_else(|| best(&others, false)).or_else(|| best(&others, !window.is_log))
-        {
-            Some((at, found)) => {
-                self.stretches[at].take(window, &found, is_settled, shown.end);
-                at
-            }
-            None => {
-                self.stretches.push(Stretch::new(window, shown.start, shown.end));
-                self.stretches.len() - 1
-            }
-        };
+        let mut at =
+            match best(&near, false).or_else(|| best(&others, false)).or_else(|| best(&others, !viewport.is_log)) {
+                Some((at, found)) => {
+                    self.fragments[at].take(viewport, &found, is_settled, shown.end);
+                    at
+                }
+                None => {
+                    self.fragments.push(Fragment::new(viewport, shown.start, shown.end));
+                    self.fragments.len() - 1
+                }
+            };
         let own = at;
         if let Some(&other) = others.iter().find(|&&other| other != own && !self.open.contains(&other))
             && is_settled
-            && self.stretches[at].is_shown_to_an_end()
-            && let Ok([older, newer]) = self.stretches.get_disjoint_mut([other, at])
+            && self.fragments[at].is_shown_to_an_end()
+            && let Ok([older, newer]) = self.fragments.get_disjoint_mut([other, at])
             && older.absorb(newer)
         {
             at = other;
-            let lines = &self.stretches[at].lines;
+            let lines = &self.fragments[at].lines;
             self.holders.extend(lines.iter().filter(|line| !line.is_slight()).map(|line| (line.key, [at; 2])));
         }
         for key in keys {
@@ -127,7 +127,7 @@ impl<'a> Stitcher<'a> {
         let holders = keys.iter().filter_map(|key| self.holders.get(key));
         let mut all: Vec<usize> =
             holders.flat_map(|both| &both[..1 + usize::from(both[0] != both[1])]).copied().collect();
-        all.retain(|&at| !self.stretches[at].lines.is_empty());
+        all.retain(|&at| !self.fragments[at].lines.is_empty());
         all.sort_unstable();
         let mut counts: Vec<(usize, usize)> = all.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0])).collect();
         counts.sort_unstable_by(|a, b| b.cmp(a));

@@ -4,13 +4,13 @@ mod wording;
 
 use std::collections::HashMap;
 
-use super::appearances::Appearance;
-use super::changes::{Change, What};
-use super::colour::{background_distance, is_red};
-use super::track::{Placed, TOGETHER, Track};
-use super::words::{command, digits, letters, likeness};
-pub use wording::Kind;
-use wording::Strength;
+use crate::story::appearances::Appearance;
+use crate::story::changes::{Change, What};
+use crate::story::colour::{background_distance, is_red};
+use crate::story::track::{Placed, TOGETHER, Track};
+pub use crate::story::trouble::wording::Kind;
+use crate::story::trouble::wording::Strength;
+use crate::story::words::{command, digits, letters, similarity};
 
 /// The rows of one message come within this many seconds of each other, and like messages within this many.
 const ONE_MESSAGE: f64 = 1.0;
@@ -39,10 +39,10 @@ pub struct Trouble<'a> {
     pub cause: Option<usize>,
 }
 
-type Row<'s, 'a> = &'s [Appearance<'a>];
+type AppearanceRow<'s, 'a> = &'s [Appearance<'a>];
 
 pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change]) -> Vec<Trouble<'a>> {
-    let rows: Vec<Row> = all.chunk_by(|a, b| a.row == b.row).collect();
+    let rows: Vec<AppearanceRow> = all.chunk_by(|a, b| a.row == b.row).collect();
     let mut troubles: Vec<Trouble> = Vec::new();
     // For the key of each line in trouble: which trouble, and when the line was last on screen.
     let mut told: HashMap<u64, (usize, f64)> = HashMap::new();
@@ -94,7 +94,7 @@ pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change
     troubles
 }
 
-fn seed_of<'s, 'a>(row: Row<'s, 'a>) -> Option<(&'s Appearance<'a>, Kind)> {
+fn seed_of<'s, 'a>(row: AppearanceRow<'s, 'a>) -> Option<(&'s Appearance<'a>, Kind)> {
     // A log sets the method, the path and the status of a request in columns.
     let joined = || Some(row.iter().map(|line| line.text).collect::<Vec<_>>().join(" ")).filter(|_| row.len() > 1);
     let whole = || joined().and_then(|text| failure(&row[0], &text)).map(|kind| (&row[0], kind));
@@ -126,7 +126,7 @@ fn failure(own: &Appearance, text: &str) -> Option<Kind> {
 }
 
 /// The rows of the message that has `seed` in row `at`, none of them before `earliest`.
-fn block(track: &Track, rows: &[Row], earliest: usize, at: usize, seed: &Appearance) -> Vec<usize> {
+fn block(track: &Track, rows: &[AppearanceRow], earliest: usize, at: usize, seed: &Appearance) -> Vec<usize> {
     let indent =
         |at: usize| (rows[at][0].line.bounds.left - seed.line.bounds.left) / (seed.line.bounds.height() / 2).max(1);
     let is_trace = |at: usize| wording::is_sequel(rows[at][0].text) || indent(at) > 0;
@@ -167,7 +167,7 @@ fn block(track: &Track, rows: &[Row], earliest: usize, at: usize, seed: &Appeara
 }
 
 /// Whether `lower` came soon after `upper`, and straight beneath it.
-fn follows(track: &Track, upper: Row, lower: Row) -> bool {
+fn follows(track: &Track, upper: AppearanceRow, lower: AppearanceRow) -> bool {
     let (one, other) = (&upper[0], &lower[0]);
     let (above, below) = (track.place(one.line.id, other.line.span.start + TOGETHER).bounds, other.line.bounds);
     let height = above.height().max(below.height());
@@ -182,7 +182,7 @@ fn follows(track: &Track, upper: Row, lower: Row) -> bool {
 /// Whether `line` is the last trouble again, partly hidden by the pointer or a pop-up.
 fn is_spoilt_reading(track: &Track, line: &Appearance, last: &Trouble) -> bool {
     let (own, other) = (line.line, track.place(last.headline.id, line.time));
-    let is_alike = likeness(own.text(), other.text()) > if line.stay() < ONE_MESSAGE { 0.3 } else { 0.9 };
+    let is_alike = similarity(own.text(), other.text()) > if line.stay() < ONE_MESSAGE { 0.3 } else { 0.9 };
     line.time <= last.end + TOGETHER
         && own.bounds.overlaps(other.bounds)
         && is_alike

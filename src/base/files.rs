@@ -1,0 +1,164 @@
+//! Files that appear whole or not at all, and locks that end with their process.
+
+use std::fs::{File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+use crate::base::system::{change_time, lockable};
+use crate::base::task::{POLL, Task};
+
+const DRAFT: &str = ".screenmind-draft";
+/// A draft that has not been written to for this long has lost its writer.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let persisted = draft(path, content).and_then(|draft| Ok(draft.persist(path)?));
+    persisted.map(drop).with_context(|| format!("Could not write {}", path.display()))
+}
+
+/// Leaves a file that is already there as it is.
+pub fn create(path: &Path, content: &[u8]) -> Result<()> {
+    match draft(path, content).and_then(|draft| Ok(draft.persist_noclobber(path)?)) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+            Err(error).with_context(|| format!("Could not write {}", path.display()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn draft(path: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
+    let mut draft = draft_in(path.parent().unwrap_or(path))?;
+    draft.as_file_mut().write_all(content)?;
+    Ok(draft)
+}
+
+pub fn draft_in(folder: &Path) -> std::io::Result<NamedTempFile> {
+    sweep_drafts(folder);
+    NamedTempFile::with_prefix_in(DRAFT, folder)
+}
+
+pub fn sweep_drafts(folder: &Path) {
+    let abandoned = entries(folder).filter(|file| is_draft(file) && is_older(file, ABANDONED_AFTER));
+    abandoned.for_each(|draft| drop(std::fs::remove_file(draft)));
+}
+
+pub fn is_draft(path: &Path) -> bool {
+    name_of(path).starts_with(DRAFT)
+}
+
+/// Removes the files whose name `is_own`, and then the folder if that empties it. Returns what is left.
+pub fn remove_own(folder: &Path, is_own: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    if folder.is_symlink() {
+        return Vec::new();
+    }
+    let is_removed = |file: &Path| (is_draft(file) || is_own(&name_of(file))) && std::fs::remove_file(file).is_ok();
+    let mut left: Vec<PathBuf> = entries(folder).filter(|file| !is_removed(file)).collect();
+    let _ = std::fs::remove_dir(folder);
+    left.sort();
+    left
+}
+
+/// The last part of a path.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Reads UTF-8, or UTF-16 with its byte-order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path)?;
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_garbled, "it is not in UTF-8; save it again in that encoding");
+    Ok(text.into_owned())
+}
+
+/// A path as it was typed, with a leading `~` for the user's home.
+pub fn expanded(typed: &str) -> PathBuf {
+    shellexpand::tilde(typed).into_owned().into()
+}
+
+/// A short name that stands for any text.
+pub fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
+}
+
+/// `stem` and `ending`, with a number between them if that name is taken in `folder`.
+pub fn free_name(folder: &Path, stem: &str, ending: &str) -> String {
+    let mut names =
+        (1..).map(|number| if number == 1 { format!("{stem}{ending}") } else { format!("{stem}_{number}{ending}") });
+    names.find(|name| folder.join(name).symlink_metadata().is_err()).unwrap_or_default()
+}
+
+pub fn touch(path: &Path) -> std::io::Result<()> {
+    File::open(path)?.set_modified(SystemTime::now())
+}
+
+/// Changes whenever the file does.
+pub fn stamp(path: &Path) -> Option<String> {
+    let about = path.metadata().ok()?;
+    Some(format!("{} {:?}", about.len(), about.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?))
+}
+
+/// Changes also when the file is overwritten and its date is set back.
+pub fn strict_stamp(path: &Path) -> Option<String> {
+    Some(format!("{} {:?}", stamp(path)?, change_time(&path.metadata().ok()?)))
+}
+
+pub fn is_older(path: &Path, age: Duration) -> bool {
+    path.metadata()
+        .and_then(|about| about.modified())
+        .is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
+}
+
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// A lock on a file or folder, shared between processes.
+pub struct Lock(#[expect(dead_code, reason = "closing it releases the lock")] File);
+
+impl Lock {
+    pub fn exclusive(path: &Path) -> Result<Self> {
+        Self::with(path, File::lock)
+    }
+
+    pub fn shared(path: &Path) -> Result<Self> {
+        Self::with(path, File::lock_shared)
+    }
+
+    /// Creates the file if need be, and gives up waiting when `task` is cancelled.
+    pub fn wait(path: &Path, task: &Task) -> Result<Self> {
+        let file = File::options()
+            .append(true)
+            .create(true)
+            .open(path)
+            .with_context(|| format!("Could not write {}", path.display()))?;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self(file)),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
+                Err(TryLockError::Error(error)) => {
+                    return Err(error).with_context(|| format!("Could not lock {}", path.display()));
+                }
+            }
+            task.check()?;
+        }
+    }
+
+    pub fn if_free(path: &Path) -> Option<Self> {
+        lockable(path).ok().filter(|file| file.try_lock().is_ok()).map(Self)
+    }
+
+    /// Whether anyone has it exclusively.
+    pub fn is_held(path: &Path) -> bool {
+        lockable(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    fn with(path: &Path, lock: fn(&File) -> std::io::Result<()>) -> Result<Self> {
+        let locked = lockable(path).and_then(|file| lock(&file).map(|()| Self(file)));
+        locked.with_context(|| format!("Could not lock {}", path.display()))
+    }
+}

@@ -1,0 +1,17 @@
+//! What every layer uses: geometry, time, files, tasks, the config and the operating system.
+
+pub mod config;
+pub mod crop;
+pub mod escapes;
+pub mod files;
+pub mod geometry;
+pub mod logging;
+pub mod lookalikes;
+pub mod pattern;
+pub mod secrets;
+pub mod statistics;
+pub mod system;
+pub mod task;
+pub mod threads;
+pub mod time;
+pub mod timings;

@@ -1,0 +1,105 @@
+//! Linux and macOS.
+
+use std::fs::{DirBuilder, File, Metadata, Permissions};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+/// Frames cross a socket this large at half the cost of a pipe.
+const SOCKET_BYTES: usize = 4 << 20;
+const PRIVATE: u32 = 0o700;
+const STICKY: u32 = 0o1000;
+
+/// Ends a child, and the children of that child, when it is dropped or this process dies. It is a shell that leads
+/// their process group and waits for the end of a pipe from us, which comes even after `kill -9`.
+pub struct ProcessGuard(Child);
+
+impl ProcessGuard {
+    /// If this process dies, the child has `grace` to finish by itself.
+    pub fn spawn(command: &mut Command, grace: Duration) -> io::Result<(Self, Child)> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read -r never; sleep \"$0\"; kill -KILL 0", &grace.as_secs().to_string()]);
+        shell.env("PATH", "/usr/bin:/bin").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let guard = Self(detached(&mut shell).spawn()?);
+        let child = command.process_group(guard.0.id() as libc::pid_t).spawn()?;
+        Ok((guard, child))
+    }
+}
+
+impl Drop for ProcessGuard {
+    fn drop(&mut self) {
+        // SAFETY: a plain system call. The shell has not been reaped, so the group is still its own.
+        unsafe { libc::killpg(self.0.id() as libc::pid_t, libc::SIGKILL) };
+        let _ = self.0.wait();
+    }
+}
+
+/// Where a terminal's Ctrl-C does not reach it.
+pub fn detached(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+pub type Outlet = UnixStream;
+
+/// A child's stdout, and our end of it. A read that finds nothing for `patience` fails with `WouldBlock`.
+pub fn outlet(patience: Duration) -> io::Result<(Stdio, Outlet)> {
+    let (ours, theirs) = UnixStream::pair()?;
+    ours.set_read_timeout(Some(patience))?;
+    // A system may refuse the size, which costs only speed.
+    let _ = socket2::SockRef::from(&theirs).set_send_buffer_size(SOCKET_BYTES);
+    let _ = socket2::SockRef::from(&ours).set_recv_buffer_size(SOCKET_BYTES);
+    Ok((OwnedFd::from(theirs).into(), ours))
+}
+
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(PRIVATE).create(path)
+}
+
+/// Shuts others out of a folder that something else made, unless it is meant for all, like `/tmp`.
+pub fn keep_private(path: &Path) -> io::Result<()> {
+    let mode = path.metadata()?.permissions().mode();
+    let is_open = mode & 0o077 != 0 && mode & STICKY == 0;
+    if is_open { std::fs::set_permissions(path, Permissions::from_mode(mode & !0o077)) } else { Ok(()) }
+}
+
+/// What to lock, for a lock on a file or a folder.
+pub fn lockable(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// When the file last changed in any way. Unlike the modification time, `cp -p` cannot set it back.
+pub fn change_time(metadata: &Metadata) -> (i64, i64) {
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+/// Lowers the priority of this thread, and of the threads and children that it starts. Only Linux has one for each thread.
+pub fn give_way() {
+    if cfg!(target_os = "linux") {
+        // SAFETY: a plain system call.
+        unsafe { libc::nice(5) };
+    }
+}
+
+/// The processor time of this thread.
+pub fn thread_seconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only fills in `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
+
+/// The processor time of the children that have ended.
+pub fn children_seconds() -> f64 {
+    // SAFETY: all zeros are a valid `rusage`, which is only filled in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
+}

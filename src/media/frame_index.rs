@@ -1,0 +1,45 @@
+//! When each frame of a video is shown, found without decoding it.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+
+use crate::base::task::Task;
+use crate::base::time::to_millisecond;
+use crate::media::packets;
+use crate::media::probe::Media;
+use crate::media::video::Video;
+
+/// Packets come in decoding order, at most this many ahead of presentation order.
+const REORDER: usize = 32;
+
+#[derive(Default)]
+pub struct FrameIndex {
+    /// In order, from the first frame.
+    pub times: Vec<f64>,
+    keyframes: Vec<f64>,
+    /// Its clock starts again, as in files joined end to end, so that one time names several frames.
+    pub runs_backwards: bool,
+}
+
+impl FrameIndex {
+    /// Whole up to `end`. A few later frames follow.
+    pub fn until(media: &Media, video: &Video, end: f64, task: &Task) -> Result<Self> {
+        let (mut table, mut later) = (Self::default(), 0);
+        packets::scan(&media.path, video.stream, task, |packet| {
+            let time = to_millisecond(packet.time - media.origin).max(0.0);
+            table.times.push(time);
+            table.keyframes.extend(packet.is_keyframe.then_some(time));
+            later += usize::from(time > end);
+            if later > REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        table.times.sort_by(f64::total_cmp);
+        table.runs_backwards = !table.keyframes.is_sorted();
+        table.keyframes.sort_by(f64::total_cmp);
+        Ok(table)
+    }
+
+    pub fn keyframes_until(&self, time: f64) -> &[f64] {
+        &self.keyframes[..self.keyframes.partition_point(|&keyframe| keyframe <= time)]
+    }
+}

@@ -1,0 +1,186 @@
+//! A session's pictures: every frame of its source while that is there, and otherwise the frames it kept.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use image::RgbImage;
+
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::media::decode::decode;
+use crate::media::decoder::DecodeOptions;
+use crate::media::frame_index::FrameIndex;
+use crate::media::pick::pick;
+use crate::media::probe::{Media, probe};
+use crate::media::video::{Fit, Video};
+use crate::ops::library::picture_files::{in_home, open_picture};
+use crate::ops::library::semaphore::Permit;
+use crate::session::FIRST_RELEASED_PIPELINE;
+use crate::session::frames::KeptFrame;
+use crate::session::motion::{Motion, MotionInterval};
+use crate::store::fingerprint::fingerprint;
+use crate::store::home::Home;
+use crate::store::sessions::Stored;
+use crate::vision::activity::Activity;
+use crate::vision::change::ChangeMap;
+use crate::vision::convert::Pixels;
+use crate::vision::frame::{Frame, Layout};
+use crate::vision::grid::Grid;
+use crate::vision::motion::MotionFinder;
+use crate::vision::picture;
+
+pub struct Footage<'a> {
+    home: &'a Home,
+    pub stored: &'a Stored,
+    /// Or why it cannot be used.
+    source: Result<Origin, String>,
+    task: &'a Task,
+    _permit: Permit,
+}
+
+struct Origin {
+    media: Media,
+    video: Video,
+    frame_index: FrameIndex,
+}
+
+impl Origin {
+    fn decoding(&self) -> DecodeOptions<'_> {
+        DecodeOptions::new(&self.media, &self.video, &self.frame_index)
+    }
+}
+
+impl<'a> Footage<'a> {
+    pub fn open(home: &'a Home, stored: &'a Stored, task: &'a Task) -> Result<Self> {
+        ensure!(
+            !stored.session.frames.is_empty(),
+            "Session {} has no pictures. Use `read` for what was said.",
+            stored.id
+        );
+        let _permit = Permit::wait(task)?;
+        let source = find_source(stored, task).map_err(|error| format!("{error:#}"));
+        task.check()?;
+        Ok(Self { home, stored, source, task, _permit })
+    }
+
+    /// Why only the kept frames can be had, if that is so.
+    pub fn lack(&self) -> Option<&str> {
+        self.source.as_ref().err().map(String::as_str)
+    }
+
+    /// The stretch of which there are pictures.
+    pub fn extent(&self) -> TimeRange {
+        let about = &self.stored.session.about;
+        let whole = about.source.part.unwrap_or(TimeRange { start: 0.0, end: about.source.duration });
+        if self.source.is_ok() { whole } else { about.range }
+    }
+
+    pub fn picture(&self) -> Rect {
+        let source = &self.stored.session.about.source;
+        Rect::new(0, 0, source.width.max(1) as i32, source.height.max(1) as i32)
+    }
+
+    /// The times of the frames, from the first to a few past `end`. Call it before `each` and `motion`.
+    pub fn times_until(&mut self, end: f64) -> Result<Vec<f64>> {
+        let Ok(Origin { media, video, frame_index }) = &mut self.source else {
+            return Ok(self.stored.session.frames.iter().map(|frame| frame.time).collect());
+        };
+        *frame_index = FrameIndex::until(media, video, end, self.task)?;
+        // A picture file has no packet times.
+        Ok(if frame_index.times.is_empty() { vec![0.0] } else { frame_index.times.clone() })
+    }
+
+    /// Of the frame numbered `index`, or of the kept one nearest to it.
+    pub fn time_of(&mut self, index: u64) -> Result<f64> {
+        let Ok(Origin { media, .. }) = &self.source else {
+            let session = &self.stored.session;
+            let source = &session.about.source;
+            let last = (source.duration * source.fps.unwrap_or(f64::INFINITY)).round() as u64;
+            let nearest = session.frames.iter().min_by_key(|frame| frame.index.abs_diff(index));
+            let is_possible = |frame: &&KeptFrame| (1..=last.max(frame.index)).contains(&index);
+            return Ok(nearest.filter(is_possible).with_context(|| format!("There is no frame {index}."))?.time);
+        };
+        let first = media.frames_before + 1;
+        let times = self.times_until(f64::INFINITY)?;
+        let time = index.checked_sub(first).and_then(|at| times.get(at as usize));
+        time.copied().with_context(|| {
+            format!(
+                "There is no frame {index}. Frames are numbered from {first} to {}.",
+                first + times.len() as u64 - 1
+            )
+        })
+    }
+
+    /// Calls `each` with the frame on screen at each of `times`, which are in order, or up to `slack` later. Kept
+    /// frames are enlarged to the size of the source.
+    pub fn each(&self, times: &[f64], slack: f64, mut each: impl FnMut(&Frame) -> Result<()>) -> Result<()> {
+        if let Ok(origin) = &self.source {
+            return pick(origin.decoding(), times, slack, self.task, each);
+        }
+        for kept in times.iter().filter_map(|&time| self.stored.session.frame_at(time)) {
+            self.task.check()?;
+            let image = picture::padded(self.kept(kept)?, self.stored.session.picture_at(kept.time), self.picture())?;
+            each(&Pixels::from(&image).to_frame(kept.time, kept.index)?)?;
+        }
+        Ok(())
+    }
+
+    pub fn kept(&self, frame: &KeptFrame) -> Result<RgbImage> {
+        open_picture(&in_home(self.home, &self.stored.path_of(frame))?)
+    }
+
+    /// What changes in `area` during `range`, from every frame.
+    pub fn motion(&self, range: TimeRange, area: Rect) -> Result<Motion> {
+        let Ok(origin) = &self.source else {
+            // Frames were kept because they differ.
+            let intervals = vec![MotionInterval { start: range.start, end: range.end, bounds: area }];
+            return Ok(Motion { intervals, ..Motion::default() });
+        };
+        self.task.begin("Comparing frames");
+        let (mut finder, mut state) = (MotionFinder::default(), None);
+        decode(origin.decoding(), range, self.task, |frame| {
+            let (map, activity) = state
+                .get_or_insert_with(|| (ChangeMap::new(&frame), Activity::new(Grid::new(frame.layout), frame.time)));
+            let change = map.update(&frame, |_, _, _| {});
+            finder.push(frame.time, &change, activity, area);
+            activity.record(&change.tiles, frame.time);
+            self.task.advance((frame.time - range.start) / range.length().max(1e-3));
+            Ok(())
+        })?;
+        Ok(finder.finish())
+    }
+}
+
+/// The session's source, if it is still what was watched.
+pub fn probe_source(stored: &Stored, task: &Task) -> Result<Media> {
+    let about = &stored.session.about;
+    let (source, path) = (&about.source, Path::new(&about.source.path));
+    ensure!(path.is_file(), "The source has moved or gone from {}", path.display());
+    ensure!(about.capture.is_none() || !path.is_symlink(), "The capture's video is a link, which is not followed");
+    let changed = || format!("The source, {}, has changed since it was watched", path.display());
+    ensure!(about.is_legacy || fingerprint(path)? == about.content, changed());
+    let mut media = probe(path, task)?;
+    if source.part.is_some() {
+        media.set_in_whole(source.duration);
+    }
+    // The Python ScreenMind kept no fingerprint.
+    let is_alike = |video: &Video| {
+        (video.layout.width, video.layout.height) == (source.width, source.height)
+            && (media.duration - source.duration).abs() <= 0.15
+    };
+    ensure!(!about.is_legacy || media.video.as_ref().is_some_and(is_alike), changed());
+    Ok(media)
+}
+
+fn find_source(stored: &Stored, task: &Task) -> Result<Origin> {
+    let (about, media) = (&stored.session.about, probe_source(stored, task)?);
+    let layout = Layout { width: about.source.width.max(1), height: about.source.height.max(1) };
+    let video = media.video.clone().context("The source has no picture")?;
+    // The first release stretched every picture, and its boxes are measured that way.
+    let video = match about.pipeline {
+        FIRST_RELEASED_PIPELINE => Video { layout, fit: Fit::Stretch, ..video },
+        _ => video.in_layout(layout),
+    };
+    Ok(Origin { media, video, frame_index: FrameIndex::default() })
+}

@@ -1,0 +1,143 @@
+//! One frame of a session, at full size.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use image::RgbImage;
+use serde::Serialize;
+
+use crate::base::crop::Crop;
+use crate::base::files;
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
+use crate::base::time::{ROUNDING, Time, exact_stamp};
+use crate::ops::library::footage::Footage;
+use crate::ops::library::picture_files::{in_home, open_picture, save};
+use crate::store::home::Home;
+use crate::store::sessions::{Sessions, Stored};
+use crate::vision::picture;
+
+pub struct Request {
+    /// May be left out where `path` names it.
+    pub session: Option<String>,
+    pub time: Option<Time>,
+    pub index: Option<u64>,
+    pub path: Option<PathBuf>,
+    pub crop: Crop,
+    /// Where to save it, instead of among the session's views.
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Picture {
+    pub session: String,
+    /// None, like the index, for a picture that is not a frame of the source.
+    pub time: Option<f64>,
+    pub index: Option<u64>,
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    /// In the source's pixels.
+    pub crop: Option<Rect>,
+    pub warnings: Vec<String>,
+}
+
+/// A whole picture, before it is cropped.
+struct FullPicture {
+    image: RgbImage,
+    /// The size to which a crop refers.
+    size: Rect,
+    moment: Option<(f64, u64)>,
+    warning: Option<String>,
+}
+
+pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture> {
+    let given = [request.time.is_some(), request.index.is_some(), request.path.is_some()];
+    ensure!(given.iter().filter(|&&is_given| is_given).count() == 1, "Give exactly one of time, index and path.");
+    let (stored, file) = locate(home, request)?;
+    let name_of = |file: &Path| file.file_name().map(|name| name.to_string_lossy().into_owned());
+    let kept =
+        file.as_deref().and_then(|file| stored.session.frames.iter().find(|it| name_of(file) == Some(it.file())));
+    let full = match (&file, kept) {
+        (Some(file), None) => {
+            let image = open_picture(file)?;
+            FullPicture { size: picture::bounds(&image), image, moment: None, warning: None }
+        }
+        _ => {
+            let mut footage = Footage::open(home, &stored, task)?;
+            let indexed = request.index.map(|index| footage.time_of(index)).transpose()?;
+            let time = indexed.or(kept.map(|kept| kept.time)).or(request.time.map(|time| time.0));
+            picture_at(&mut footage, time.unwrap_or_default(), indexed.map_or(1e-6, |_| ROUNDING))?
+        }
+    };
+    let crop = match request.crop {
+        Crop::Whole => None,
+        Crop::Part(part) => Some(part.within(full.size)?),
+        Crop::Auto => bail!("crop=\"auto\" follows change, so it is for get_frames. Give x, y, w and h."),
+    };
+    let image = match crop {
+        Some(crop) => picture::cut(&full.image, crop.rescale(full.size, picture::bounds(&full.image))),
+        None => full.image,
+    };
+    let name = full.moment.map_or_else(|| files::digest(&format!("{file:?}")), |(_, index)| format!("frame-{index}"));
+    let part = crop.map(|crop| format!("-{crop}").replace(" at ", "-").replace(',', "-")).unwrap_or_default();
+    Ok(Picture {
+        path: save(home, &stored, &format!("{name}{part}.png"), &image, request.out.as_deref())?,
+        session: stored.id,
+        time: full.moment.map(|(time, _)| time),
+        index: full.moment.map(|(_, index)| index),
+        width: image.width(),
+        height: image.height(),
+        crop,
+        warnings: full.warning.into_iter().collect(),
+    })
+}
+
+/// The session, and the file that `path` names.
+fn locate(home: &Home, request: &Request) -> Result<(Stored, Option<PathBuf>)> {
+    let sessions = Sessions::of(home);
+    let named = request.session.as_deref().map(|name| sessions.open(name)).transpose()?;
+    let Some(path) = &request.path else {
+        return Ok((named.context("Give a session: its id, its folder, or `latest`.")?, None));
+    };
+    let path = files::expanded(&path.to_string_lossy());
+    let beside = named.as_ref().map(|stored| stored.folder.join(&path)).filter(|beside| beside.exists());
+    let file = in_home(home, &beside.unwrap_or(path))?;
+    // Both a session's folder and that of its views are named after it.
+    let owner = file.parent().and_then(Path::file_name).and_then(|id| sessions.open(id.to_str()?).ok());
+    Ok((owner.or(named).map_or_else(|| sessions.open("latest"), Ok)?, Some(file)))
+}
+
+fn picture_at(footage: &mut Footage, time: f64, slack: f64) -> Result<FullPicture> {
+    let extent = footage.extent();
+    ensure!(
+        extent.contains(time),
+        "{} lies outside the recording, which runs from {} to {}. Give a time within that.",
+        exact_stamp(time),
+        exact_stamp(extent.start),
+        exact_stamp(extent.end)
+    );
+    if let Some(lack) = footage.lack() {
+        let kept = footage.stored.session.frame_at(time).context("No frame was kept")?;
+        let warning = format!("{lack}, so this is the nearest kept frame, at the size that it was kept.");
+        return Ok(FullPicture {
+            image: footage.kept(kept)?,
+            size: footage.stored.session.picture_at(kept.time),
+            moment: Some((kept.time, kept.index)),
+            warning: Some(warning),
+        });
+    }
+    footage.times_until(time)?;
+    let mut full = None;
+    footage.each(&[time], slack, |frame| {
+        let image = picture::rgb(frame.without_padding().as_ref().unwrap_or(frame), u32::MAX)?;
+        full = Some(FullPicture {
+            size: picture::bounds(&image),
+            image,
+            moment: Some((frame.time, frame.index)),
+            warning: None,
+        });
+        Ok(())
+    })?;
+    full.context("No picture could be decoded")
+}

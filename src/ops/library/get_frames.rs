@@ -1,0 +1,192 @@
+//! A contact sheet of part of a session.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use image::RgbImage;
+use serde::{Deserialize, Serialize};
+
+use crate::base::crop::Crop;
+use crate::base::files::digest;
+use crate::base::geometry::Rect;
+use crate::base::task::Task;
+use crate::base::time::{ROUNDING, Time, TimeRange, to_millisecond};
+use crate::ops::library::footage::Footage;
+use crate::ops::library::picture_files::save;
+use crate::report::sheet::Canvas;
+use crate::report::sheet::layout::Style;
+use crate::session::Session;
+use crate::session::motion::{Event, Motion};
+use crate::store::home::Home;
+use crate::store::sessions::Sessions;
+use crate::vision::change::ChangeMap;
+use crate::vision::frame::Frame;
+use crate::vision::grid::Grid;
+use crate::vision::sheet_frames::{BriefEvent, FrameSelector};
+
+const DEFAULT_CELLS: usize = 12;
+/// A picture held for longer than this many seconds into a range is one of its frames.
+const HOLD: f64 = 0.1;
+/// Changes this many tiles apart get one outline.
+const OUTLINE_GAP: i32 = 2;
+const MOST_OUTLINES: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub start: Option<Time>,
+    pub end: Option<Time>,
+    pub max_frames: Option<usize>,
+    pub crop: Crop,
+    pub style: Style,
+    pub is_plain: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Sheet {
+    pub session: String,
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    pub cols: u32,
+    pub thumb_width: u32,
+    pub range: TimeRange,
+    pub cells: Vec<Cell>,
+    /// How many the cells were chosen from.
+    pub frames_in_range: usize,
+    pub fps: Option<f64>,
+    /// Between two frames of the range, in seconds.
+    pub longest_gap: f64,
+    pub crop: Option<Rect>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Cell {
+    pub index: u64,
+    pub time: f64,
+    /// What is outlined, in the source's pixels.
+    pub changes: Vec<Rect>,
+    /// Of the frame at full size, where that was saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+}
+
+pub fn get_frames(home: &Home, session: &str, options: Options, out: Option<PathBuf>, task: &Task) -> Result<Sheet> {
+    let stored = Sessions::of(home).open(session)?;
+    let (sheet, image) = compose(&mut Footage::open(home, &stored, task)?, options, |_| Ok(None))?;
+    let name = format!("sheet-{}.png", &digest(&serde_json::to_string(&sheet)?)[..8]);
+    Ok(Sheet { path: save(home, &stored, &name, &image, out.as_deref())?, ..sheet })
+}
+
+/// `keep` may save each frame shown, and say where. The sheet itself has no path yet.
+pub fn compose(
+    footage: &mut Footage,
+    options: Options,
+    mut keep: impl FnMut(&Frame) -> Result<Option<PathBuf>>,
+) -> Result<(Sheet, RgbImage)> {
+    let wanted = options.max_frames.unwrap_or(DEFAULT_CELLS);
+    ensure!(wanted > 0, "max_frames must be at least 1.");
+    options.style.check()?;
+    let (session, picture) = (&footage.stored.session, footage.picture());
+    let range = range(footage, options)?;
+    let part = if let Crop::Part(part) = options.crop { Some(part.within(picture)?) } else { None };
+    let all_times = footage.times_until(range.end)?;
+    let times = within(&all_times, range);
+    let motion = match stored_motion(session, range, wanted).filter(|_| part.is_none() && footage.lack().is_none()) {
+        Some(motion) => motion.clone(),
+        None => footage.motion(range, part.unwrap_or(picture))?,
+    };
+    let selector = FrameSelector::new(times, &motion, flashes(session, part.unwrap_or(picture)));
+    let crop = if options.crop == Crop::Auto { selector.area(picture, wanted.div_ceil(2)) } else { part };
+    let area = crop.unwrap_or(picture);
+    let planner = options.style.planner(area, crop.is_some());
+    let chosen = selector.cells(planner.capacity(wanted));
+    let layout = planner.layout(chosen.len());
+    let (mut canvas, mut cells, mut map) = (Canvas::new(layout, area), Vec::new(), None);
+    footage.each(&chosen, ROUNDING, |frame| {
+        let map = map.get_or_insert_with(|| ChangeMap::new(frame));
+        let changes = if options.is_plain { Vec::new() } else { changes(map, frame, area) };
+        canvas.add(frame, &changes)?;
+        cells.push(Cell { index: frame.index, time: frame.time, changes, path: keep(frame)? });
+        Ok(())
+    })?;
+    let limit = "to stay within clients' limits on images";
+    let warnings = [
+        footage.lack().map(|lack| format!("{lack}, so only kept frames are shown, at the size that they were kept.")),
+        (layout.width < planner.width)
+            .then(|| format!("Cells were shrunk from {} to {} px {limit}.", planner.width, layout.width)),
+        (chosen.len() < selector.cells(wanted.min(chosen.len() + 1)).len())
+            .then(|| format!("Only {} of {wanted} cells are shown, {limit}. Narrow the range or crop.", chosen.len())),
+        (options.crop == Crop::Auto && crop.is_none())
+            .then(|| "There is no one place to zoom to, so nothing is cropped.".to_owned()),
+        (selector.is_still() && times.len() > 1).then(|| "Nothing changes in this range.".to_owned()),
+    ];
+    let sheet = Sheet {
+        session: footage.stored.id.clone(),
+        path: PathBuf::new(),
+        width: canvas.image.width(),
+        height: canvas.image.height(),
+        cols: layout.columns,
+        thumb_width: layout.width,
+        range,
+        cells,
+        frames_in_range: times.len(),
+        fps: session.about.source.fps,
+        longest_gap: longest_gap(times, range),
+        crop,
+        warnings: warnings.into_iter().flatten().collect(),
+    };
+    Ok((sheet, canvas.image))
+}
+
+/// An end that is left out is that of what was watched.
+fn range(footage: &Footage, options: Options) -> Result<TimeRange> {
+    let watched = footage.stored.session.about.range;
+    let is_watched = [options.start, options.end].iter().flatten().all(|time| watched.contains(time.0));
+    if is_watched { watched } else { footage.extent() }.narrow_inclusive(options.start, options.end)
+}
+
+fn within(times: &[f64], range: TimeRange) -> &[f64] {
+    let first = times.partition_point(|&time| time < range.start - 0.0005);
+    let end = times.partition_point(|&time| time <= range.end + 0.0005).max(1);
+    let opens_in_hold = first >= end || times[first] > range.start + HOLD;
+    &times[first.saturating_sub(usize::from(opens_in_hold)).min(end - 1)..end]
+}
+
+fn longest_gap(times: &[f64], range: TimeRange) -> f64 {
+    let last_hold = range.end - times[times.len() - 1];
+    to_millisecond(times.windows(2).map(|pair| pair[1] - pair[0]).fold(last_hold.max(0.0), f64::max))
+}
+
+/// The motion found when it was watched, if that says enough of `range`.
+fn stored_motion(session: &Session, range: TimeRange, wanted: usize) -> Option<&Motion> {
+    let watched = session.about.range;
+    session.motion.as_ref().filter(|motion| {
+        let known = motion.transitions.iter().filter(|transition| range.contains(transition.time)).count();
+        watched.contains(range.start) && watched.contains(range.end) && (!motion.is_abridged || 2 * known >= wanted)
+    })
+}
+
+fn flashes(session: &Session, area: Rect) -> Vec<BriefEvent> {
+    let flash = |event: &Event| {
+        let shown = session.frames.iter().find(|frame| frame.index == event.frame);
+        BriefEvent {
+            start: event.start,
+            end: event.end,
+            time: shown.map_or(event.start, |it| it.time),
+            bounds: event.bounds,
+        }
+    };
+    session.events.iter().filter(|event| event.bounds.overlaps(area)).map(flash).collect()
+}
+
+/// An outline round the whole picture says nothing, and a swarm of them hides it.
+fn changes(map: &mut ChangeMap, frame: &Frame, area: Rect) -> Vec<Rect> {
+    let grid = Grid::new(frame.layout);
+    let tiles = map.changed_tiles(frame).into_iter().filter(|&tile| grid.rect(tile).overlaps(area));
+    let mut regions: Vec<Rect> = grid.regions(tiles, OUTLINE_GAP).into_iter().map(|it| it.intersect(area)).collect();
+    regions.retain(|&region| area.share_in(region) < 0.9);
+    regions.sort_by_key(|region| -region.area());
+    regions.truncate(MOST_OUTLINES);
+    regions
+}

@@ -1,0 +1,12 @@
+//! The operations on stored sessions.
+
+pub mod footage;
+pub mod get_frame;
+pub mod get_frames;
+pub mod list;
+pub mod open;
+pub mod picture_files;
+pub mod read;
+pub mod retention;
+pub mod search;
+mod semaphore;

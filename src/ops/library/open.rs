@@ -1,0 +1,106 @@
+//! Opening a session in the browser.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use crate::base::task::Task;
+use crate::base::time::ROUNDING;
+use crate::media::probe::Media;
+use crate::media::{desktop, remux};
+use crate::ops::library::footage::{Footage, probe_source};
+use crate::report::viewer;
+use crate::report::viewer::{Playable, Still};
+use crate::store::home::Home;
+use crate::store::sessions::{Sessions, Stored};
+use crate::store::views;
+use crate::vision::picture;
+
+/// Browsers cannot seek rightly in a file whose clock starts later than this many seconds, so they are given a copy.
+const LATEST_ORIGIN: f64 = 0.5;
+const LARGEST_COPY: u64 = 1 << 30;
+/// They are part of the page, so their number is limited.
+const MOST_STILLS: usize = 120;
+
+#[derive(Serialize)]
+pub struct Opened {
+    pub session: String,
+    pub path: PathBuf,
+    pub warnings: Vec<String>,
+}
+
+pub fn open(home: &Home, session: &str, in_browser: bool, task: &Task) -> Result<Opened> {
+    let stored = Sessions::of(home).open(session)?;
+    // A changed file would play out of step with the text.
+    let playable = probe_source(&stored, task).and_then(|media| playable(home, &stored, &media, task));
+    let playable = playable.map_err(|error| format!("{error:#}"));
+    let stills = match &playable {
+        Ok(playable) if playable.is_common => Vec::new(),
+        // The page says which lines no picture shows.
+        _ => stills(home, &stored, task).unwrap_or_default(),
+    };
+    task.check()?;
+    let path = views::save(home, &stored.id, "index.html", viewer::page(&stored, &playable, &stills)?.as_bytes())?;
+    let failure = in_browser.then(|| desktop::browse(&path).err()).flatten();
+    let warnings = failure.map(|error| format!("{error}. Open the page yourself.")).into_iter().collect();
+    Ok(Opened { session: stored.id, path, warnings })
+}
+
+fn playable(home: &Home, stored: &Stored, media: &Media, task: &Task) -> Result<Playable> {
+    // Browsers disagree about the clock of a file that begins in the middle of a video.
+    ensure!(stored.session.about.source.part.is_none(), "Only a part of the video was downloaded");
+    let (is_matroska, is_mp4) = (media.container.starts_with("matroska"), media.container.starts_with("mov"));
+    let is_copied = media.origin > LATEST_ORIGIN;
+    let path = if is_copied {
+        ensure!(
+            media.path.metadata()?.len() <= LARGEST_COPY,
+            "The video's clock does not start at 0, and it is over 1 GB"
+        );
+        task.begin("Copying the video for the browser");
+        let scratch = home.scratch()?;
+        let is_webm = media.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("webm"));
+        let copy = scratch.path().join(if is_webm {
+            "video.webm"
+        } else if is_matroska {
+            "video.mkv"
+        } else {
+            "video.mp4"
+        });
+        remux::from_zero(&media.path, &copy, task)?;
+        views::move_in(home, &stored.id, &copy)?
+    } else {
+        media.path.clone()
+    };
+    let video = media.video.as_ref();
+    let is_known = video.is_none_or(|video| ["h264", "vp8", "vp9", "av1"].contains(&video.codec.as_str()));
+    Ok(Playable {
+        path,
+        duration: media.duration,
+        size: video.map(|video| [video.layout.width, video.layout.height]),
+        is_common: is_known && (is_matroska || is_mp4 || is_copied),
+    })
+}
+
+/// Frames that show the lines which no kept frame does.
+fn stills(home: &Home, stored: &Stored, task: &Task) -> Result<Vec<Still>> {
+    let (config, mut footage, session) = (home.config()?, Footage::open(home, stored, task)?, &stored.session);
+    let mut unseen = Vec::from_iter(session.text.iter().filter(|span| session.frame_showing(span).is_none()));
+    unseen.sort_by(|a, b| b.start.total_cmp(&a.start));
+    // From the last line back, the start of each that no chosen time shows: the fewest times that show them all.
+    let mut times: Vec<f64> = Vec::new();
+    for span in unseen.into_iter().filter(|_| footage.lack().is_none()) {
+        times.extend(times.last().is_none_or(|&time| time >= span.end - ROUNDING).then_some(span.start));
+    }
+    let times = Vec::from_iter(times.iter().rev().copied().step_by(times.len().div_ceil(MOST_STILLS).max(1)));
+    let Some(&last) = times.last() else { return Ok(Vec::new()) };
+    task.begin("Taking frames for the page");
+    footage.times_until(last)?;
+    let mut stills = Vec::new();
+    footage.each(&times, ROUNDING, |frame| {
+        let jpeg = picture::jpeg(frame, config.frame_max_width, config.frame_quality)?;
+        stills.push(Still { time: times[stills.len()], jpeg });
+        Ok(())
+    })?;
+    Ok(stills)
+}

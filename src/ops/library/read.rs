@@ -1,0 +1,43 @@
+//! Reading a stored session.
+
+use anyhow::{Result, ensure};
+
+use crate::base::time::{Time, stamp};
+use crate::report::view::{Part, View};
+use crate::report::{documents, overview, screen};
+use crate::store::home::Home;
+use crate::store::sessions::{Sessions, Stored};
+
+#[derive(Clone, Copy, Default)]
+pub struct Request {
+    pub start: Option<Time>,
+    pub end: Option<Time>,
+    pub view: Option<View>,
+    /// The moment of the `screen` view, or the one that `document` stops at.
+    pub time: Option<Time>,
+}
+
+/// The session, and the part of it that was asked for.
+pub fn read(home: &Home, session: &str, request: Request) -> Result<(Stored, Part)> {
+    let stored = Sessions::of(home).open(session)?;
+    let watched = stored.session.about.range;
+    let view = request.view.unwrap_or(if request.time.is_some() { screen::VIEW } else { overview::VIEW });
+    if let Some(Time(time)) = request.time {
+        ensure!(
+            [screen::VIEW, documents::VIEW].contains(&view),
+            "A time goes with the screen and document views. For a part of the {} view, give a start and an end.",
+            view.name
+        );
+        ensure!(
+            watched.contains(time),
+            "{} is outside what was watched, {} to {}. Give a time within that.",
+            stamp(time),
+            stamp(watched.start),
+            stamp(watched.end)
+        );
+    }
+    let end = request.time.filter(|_| view == documents::VIEW).map(|Time(time)| Time(time + 0.001)).or(request.end);
+    let range = watched.narrow(request.start, end)?;
+    let time = request.time.map_or(if request.start.is_some() { range.start } else { range.end }, |Time(time)| time);
+    Ok((stored, Part { range, view, time }))
+}

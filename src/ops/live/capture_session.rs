@@ -1,0 +1,126 @@
+//! Turns what was captured into a session, by the same frame pass as any file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result};
+
+use crate::base::config::Config;
+use crate::base::files::digest;
+use crate::base::system::give_way;
+use crate::base::task::{Task, join};
+use crate::base::threads;
+use crate::base::time::TimeRange;
+use crate::media::probe::Media;
+use crate::ops::library::retention::{prune, removal_note};
+use crate::ops::watch::frame_pass::{FramePass, Options};
+use crate::report;
+use crate::session::Session;
+use crate::session::capture::Capture;
+use crate::session::source::Source;
+use crate::store::fingerprint::fingerprint;
+use crate::store::home::{Home, Scratch};
+use crate::store::sessions::{Sessions, Stored};
+use crate::text::recognize::effort::Effort;
+use crate::vision::frame::Layout;
+
+/// For one session. What was captured cannot be captured again, so its work is not cancelled.
+pub struct CaptureSession<'a> {
+    home: &'a Home,
+    config: &'a Config,
+    options: Options,
+    scratch: Scratch,
+}
+
+/// The analysis follows a video until this is dropped.
+pub struct Growing(Arc<AtomicBool>);
+
+impl Drop for Growing {
+    fn drop(&mut self) {
+        self.0.store(false, Ordering::SeqCst);
+    }
+}
+
+/// What the frame pass cannot know of a capture.
+pub struct CaptureInfo {
+    /// What the session is named after.
+    pub name: &'static str,
+    /// Unix time.
+    pub started: f64,
+    pub capture: Capture,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> CaptureSession<'a> {
+    pub fn new(home: &'a Home, config: &'a Config, ocr: Option<Effort>) -> Result<Self> {
+        Ok(Self { home, config, options: Options { ocr, ..Options::default() }, scratch: home.scratch()? })
+    }
+
+    /// Where to keep a file that will be the session's source.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// Analyses `video` while `record` writes it, so that little is left to do at its end.
+    pub fn follow<T>(
+        &self,
+        video: &Path,
+        (layout, longest): (Layout, f64),
+        record: impl FnOnce(Growing) -> T,
+    ) -> (T, Result<Session>) {
+        let growing = Growing(Arc::new(true.into()));
+        let media = Media::growing(video, layout, longest, growing.0.clone());
+        std::thread::scope(|scope| {
+            let analysis = threads::spawn_in(scope, "live-analysis", || {
+                // The capture comes first.
+                give_way();
+                self.analyse(&media, TimeRange { start: 0.0, end: longest })
+            });
+            (record(growing), join(analysis))
+        })
+    }
+
+    pub fn analyse(&self, media: &Media, range: TimeRange) -> Result<Session> {
+        let folder = self.file("session");
+        std::fs::create_dir_all(&folder)?;
+        let mut config = self.config.clone();
+        let budget = config.frame_budget(None);
+        if media.is_growing.is_some() {
+            // Most recordings end long before their cap, so samples are not spread over it.
+            config.frame_budget_ceiling = usize::MAX;
+        }
+        let mut session = Session::blank(String::new(), String::new(), Source::from(media), range);
+        let (video, task) = (media.video.as_ref().context("Nothing was captured")?, &Task::default());
+        let Self { home, options, .. } = self;
+        FramePass { home, media, video, range, config: &config, options, budget, folder: &folder, task }
+            .fill(&mut session)?;
+        Ok(session)
+    }
+
+    /// Moves `source` into the session's folder, which is not yet among the others.
+    pub fn stage(&self, mut session: Session, source: &Path, label: &CaptureInfo) -> Result<Stored> {
+        let about = &mut session.about;
+        about.content = fingerprint(source)?;
+        about.key = digest(&format!("{} {} {:?}", label.started, about.content, about.range));
+        about.source.path = source.to_string_lossy().into_owned();
+        about.source.title.clone_from(&label.capture.target.title);
+        about.source.fps = Some(label.capture.pace.achieved_fps).filter(|&fps| fps > 0.0);
+        (about.source.recorded, about.capture) = (Some(label.started as i64), Some(label.capture.clone()));
+        session.warnings.splice(..0, label.warnings.iter().cloned());
+        let staged = Stored::new(self.file("session"), session);
+        std::fs::rename(source, &staged.session.about.source.path)?;
+        Ok(staged)
+    }
+
+    pub fn publish(&self, staged: Stored, label: &CaptureInfo) -> Result<Stored> {
+        Sessions::of(self.home).publish(&staged.folder, staged.session, label.name, report::whole)
+    }
+}
+
+/// Prunes and indexes once sessions have been published. Returns what the user should be told.
+pub fn tidy(home: &Home, config: &Config, is_new: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let pruned = prune(home, config, is_new, &Task::default())?;
+    let removed = removal_note(&pruned.sessions);
+    Ok(removed.into_iter().chain(pruned.notes).chain(config.warnings.clone()).collect())
+}

@@ -1,0 +1,215 @@
+//! Turns a recording's video into sessions, each with its contact sheet.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::base::config::Config;
+use crate::base::files;
+use crate::base::task::Task;
+use crate::base::time::{TimeRange, stamp, to_millisecond};
+use crate::media::frame_index::FrameIndex;
+use crate::media::probe::probe;
+use crate::media::remux;
+use crate::ops::library::footage::Footage;
+use crate::ops::library::get_frames;
+use crate::ops::library::get_frames::Sheet;
+use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
+use crate::report::sheet::layout::Style;
+use crate::screen::replay::Buffer;
+use crate::session::Session;
+use crate::session::capture::{Capture, Ending, FrameStats, Kind};
+use crate::store::home::Home;
+use crate::store::recordings::{Recording, RecordingInfo};
+use crate::store::session_folder::{SHEET_FILE, VIDEO_FILE};
+use crate::store::sessions::{Sessions, Stored};
+use crate::vision::picture;
+
+pub const BLANK: &str = "The picture is blank: one colour all over. The screen may be locked or asleep, or capture may \
+                         be denied. `screenmind doctor` checks it.";
+
+pub struct Recorded {
+    /// One, or one for each mark of a replay.
+    pub clips: Vec<Clip>,
+    pub ended: Ending,
+    /// The copy in `capture_dir`.
+    pub saved_as: Option<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+pub struct Clip {
+    pub stored: Stored,
+    pub sheet: Sheet,
+    /// In the clock of the whole replay.
+    pub mark: Option<f64>,
+}
+
+/// A `Recorded` as it waits in its recording.
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    sheets: Vec<(Sheet, Option<f64>)>,
+    ended: Ending,
+    saved_as: Option<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+/// How the recording went.
+pub struct RecordingEnd {
+    pub ended: Ending,
+    /// When it ended, if its recorder lived to say.
+    pub end: Option<f64>,
+    pub warnings: Vec<String>,
+    pub began_blank: bool,
+}
+
+pub struct Finalizer<'a> {
+    pub home: &'a Home,
+    pub config: &'a Config,
+    pub recording: &'a Recording,
+    pub info: &'a RecordingInfo,
+    pub ending: RecordingEnd,
+    pub style: Style,
+}
+
+/// A video that was analysed while it was made, with the times of its frames.
+pub struct LiveAnalysis<'a> {
+    pub capture: CaptureSession<'a>,
+    pub session: Session,
+    pub times: Vec<f64>,
+}
+
+impl Finalizer<'_> {
+    pub fn finalize(&self, analysis: Option<LiveAnalysis>) -> Result<Outcome> {
+        let (mut notes, mut saved_as) = (Vec::new(), None);
+        let sheets = match self.info.window_seconds {
+            Some(window) => {
+                let (buffer, mut marks) = (Buffer { folder: &self.recording.pieces(), window }, self.recording.marks());
+                if marks.is_empty() {
+                    notes.push("Nothing was marked, so these are the last seconds.".to_owned());
+                    marks.push(self.ending.end.unwrap_or_else(|| buffer.end() + 1.0));
+                }
+                marks.into_iter().map(|mark| Ok((self.marked(&buffer, mark)?, Some(mark)))).collect::<Result<_>>()?
+            }
+            None => vec![(self.whole(analysis)?, None)],
+        };
+        if let Some(name) = &self.info.output_name {
+            let video = Sessions::of(self.home).folder(&sheets[0].0.session).join(VIDEO_FILE);
+            match export(&video, &self.config.capture_dir(), name) {
+                Ok(path) => saved_as = Some(path),
+                Err(error) => notes.push(format!("The video could not be saved in capture_dir: {error:#}.")),
+            }
+        }
+        notes.extend(tidy(self.home, self.config, |id| sheets.iter().any(|(sheet, _)| sheet.session == id))?);
+        Ok(Outcome { sheets, ended: self.ending.ended.clone(), saved_as, notes })
+    }
+
+    fn whole(&self, analysis: Option<LiveAnalysis>) -> Result<Sheet> {
+        let (started, end) = (self.info.started, self.ending.end);
+        if let Some(LiveAnalysis { capture, mut session, times }) = analysis {
+            end_at(&mut session, times.last().copied().unwrap_or_default());
+            return self.publish(
+                &capture,
+                session,
+                started,
+                FrameStats::of(&times, end.unwrap_or_default(), self.info.fps),
+            );
+        }
+        self.afterwards(&self.recording.video(), started, TimeRange { start: 0.0, end: end.unwrap_or(f64::INFINITY) })
+    }
+
+    fn marked(&self, buffer: &Buffer, mark: f64) -> Result<Sheet> {
+        let (joined, pinned) = (self.recording.pieces().join("joined.ts"), buffer.pinned_by(mark));
+        buffer.join(pinned, &joined)?;
+        let origin = probe(&joined, &Task::default())?.origin;
+        let [start, end] = [pinned.start, pinned.end].map(|time| to_millisecond(time - origin).max(0.0));
+        self.afterwards(&joined, self.info.started + origin, TimeRange { start, end })
+    }
+
+    fn afterwards(&self, video: &Path, started: f64, wanted: TimeRange) -> Result<Sheet> {
+        let (capture, task) = (CaptureSession::new(self.home, self.config, None)?, &Task::default());
+        remux::to_mp4(video, &capture.file(VIDEO_FILE), started, task)?;
+        let media = probe(&capture.file(VIDEO_FILE), task)?;
+        let range = TimeRange { start: wanted.start.min(media.duration), end: wanted.end.min(media.duration) };
+        let mut times = FrameIndex::until(&media, media.video.as_ref().context("No picture")?, range.end, task)?.times;
+        times.retain(|&time| range.contains(time));
+        let end = if self.ending.end.is_some() { wanted.end } else { range.end };
+        self.publish(&capture, capture.analyse(&media, range)?, started, FrameStats::of(&times, end, self.info.fps))
+    }
+
+    fn publish(&self, capture: &CaptureSession, session: Session, started: f64, pace: FrameStats) -> Result<Sheet> {
+        let Self { info, ending, .. } = self;
+        let is_blank =
+            ending.began_blank && session.motion.as_ref().is_some_and(|motion| motion.transitions.is_empty());
+        let shortfall = pace.falls_short().then(|| {
+            let FrameStats { achieved_fps, requested_fps, .. } = pace;
+            format!("Only {achieved_fps} of {requested_fps} fps were captured. A smaller rect or window is faster.")
+        });
+        let failure = ending.ended.is_failure().then(|| {
+            let end = ending.end.map(|end| format!(" at {}", stamp(end))).unwrap_or_default();
+            format!("The recording was cut short{end}: {}. What was captured until then is kept.", ending.ended)
+        });
+        let own = [failure, is_blank.then(|| BLANK.to_owned()), shortfall].into_iter().flatten();
+        let (backend, target, ended) = (info.backend, info.target.clone(), ending.ended.clone());
+        let label = CaptureInfo {
+            name: if info.window_seconds.is_some() { "replay" } else { "recording" },
+            started,
+            capture: Capture { kind: Kind::Recording, backend, target, pace, ended },
+            warnings: own.chain(ending.warnings.iter().cloned()).collect(),
+        };
+        let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;
+        let sheet = draw_sheet(self.home, &staged, self.style)?;
+        let stored = capture.publish(staged, &label)?;
+        let moved = |path: &Path| stored.folder.join(path.file_name().unwrap_or_default());
+        let cells =
+            sheet.cells.into_iter().map(|cell| get_frames::Cell { path: cell.path.as_deref().map(moved), ..cell });
+        Ok(Sheet { session: stored.id.clone(), path: moved(&sheet.path), cells: cells.collect(), ..sheet })
+    }
+}
+
+/// For a session that was analysed before its length was known.
+pub fn end_at(session: &mut Session, last_frame: f64) {
+    let end = to_millisecond(last_frame + 0.001);
+    (session.about.source.duration, session.about.range.end) = (end, end);
+}
+
+/// Saves the sheet, and each frame that it shows, in the session's folder.
+fn draw_sheet(home: &Home, stored: &Stored, style: Style) -> Result<Sheet> {
+    let task = Task::default();
+    let options = get_frames::Options { style, ..Default::default() };
+    let (sheet, image) = get_frames::compose(&mut Footage::open(home, stored, &task)?, options, |frame| {
+        let path = stored.folder.join(format!("full{:06}.png", frame.index));
+        files::replace(&path, &picture::png(&picture::rgb(frame, u32::MAX)?)?).map(|()| Some(path))
+    })?;
+    let (path, png) = (stored.folder.join(SHEET_FILE), picture::png(&image)?);
+    files::replace(&path, &png)?;
+    files::replace(&Sessions::of(home).latest_sheet(), &png)?;
+    Ok(Sheet { path, ..sheet })
+}
+
+/// It appears whole, and never over another file.
+fn export(video: &Path, folder: &Path, stem: &str) -> Result<PathBuf> {
+    std::fs::create_dir_all(folder).with_context(|| format!("could not make {}", folder.display()))?;
+    let draft = files::draft_in(folder)?;
+    std::fs::copy(video, &draft)?;
+    let path = folder.join(files::free_name(folder, stem, ".mp4"));
+    draft.persist_noclobber(&path)?;
+    Ok(path)
+}
+
+impl Outcome {
+    /// With a `style`, the sheets are drawn again in it.
+    pub fn open(self, home: &Home, style: Option<Style>) -> Result<Recorded> {
+        let clip = |(sheet, mark): (Sheet, Option<f64>)| {
+            let stored = Sessions::of(home).open(&sheet.session)?;
+            let sheet = style.map_or(Ok(sheet), |style| draw_sheet(home, &stored, style))?;
+            Ok(Clip { stored, sheet, mark })
+        };
+        let clips = self.sheets.into_iter().map(clip).collect::<Result<_>>()?;
+        Ok(Recorded { clips, ended: self.ended, saved_as: self.saved_as, notes: self.notes })
+    }
+
+    pub fn sessions(&self) -> Vec<&str> {
+        self.sheets.iter().map(|(sheet, _)| sheet.session.as_str()).collect()
+    }
+}

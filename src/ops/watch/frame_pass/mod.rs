@@ -1,0 +1,183 @@
+//! Runs the frame pass over a file, with the decoders that suit the video and the machine.
+
+mod threads;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tracing::trace_span;
+
+use crate::analysis::{Settings, chunks};
+use crate::base::config::{Config, Hardware};
+use crate::base::files::entries;
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::base::timings::Stopwatch;
+use crate::media::decoder::DecodeOptions;
+use crate::media::frame_index::FrameIndex;
+use crate::media::hardware;
+use crate::media::probe::Media;
+use crate::media::video::Video;
+use crate::ops::cores;
+use crate::ops::watch::frame_pass::threads::{Examined, Resized};
+use crate::ops::watch::ocr;
+use crate::session::frames::{Density, KeptFrame, frame_file};
+use crate::session::{Outcome, Session};
+use crate::store::home::Home;
+use crate::text::factory::Ocr;
+use crate::text::recognize::effort::Effort;
+use crate::vision::keyframes::Keyframe;
+
+/// One decoder's frames pass through one socket and one thread that compares them, which keeps about so many cores busy.
+const CORES_PER_DECODER: usize = 4;
+const MOST_DECODERS: usize = 8;
+/// Each decoder holds a few dozen frames, so their pictures together may be no larger than this.
+const MOST_PIXELS_AT_ONCE: usize = 8192 * 4320;
+/// Fewer pixels than this, about five minutes of 1080p, are decoded too soon for a trial of hardware to pay.
+const WORTH_A_TRIAL: f64 = 2e10;
+/// In a range up to this many seconds, every frame is a sample.
+const SHORT_RANGE: f64 = 2.0;
+
+/// What one call may ask of the frame pass, beyond the config.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub ocr: Option<Effort>,
+    /// A folder for pictures of the analysis.
+    pub debug: Option<PathBuf>,
+    /// Print on stderr where the time went.
+    pub timings: bool,
+}
+
+pub struct FramePass<'a> {
+    pub home: &'a Home,
+    pub media: &'a Media,
+    pub video: &'a Video,
+    /// For a recording in progress, as far as it may go.
+    pub range: TimeRange,
+    pub config: &'a Config,
+    pub options: &'a Options,
+    pub budget: usize,
+    /// Receives the kept frames.
+    pub folder: &'a Path,
+    pub task: &'a Task,
+}
+
+impl FramePass<'_> {
+    /// Puts the frames, events and text in `session`.
+    pub fn fill(&self, session: &mut Session) -> Result<()> {
+        if let Some(folder) = self.debug() {
+            std::fs::create_dir_all(folder).with_context(|| format!("Could not make {}", folder.display()))?;
+        }
+        let stopwatch = self.options.timings.then(Stopwatch::start);
+        let gather = || ocr::open(self.home, self.config, self.options.ocr.unwrap_or_default());
+        let (engines, text_stage) = match self.config.ocr_enabled.then(gather) {
+            None => (None, Outcome::Off),
+            Some(Ok(engines)) => (Some(engines), Outcome::Done),
+            Some(Err(error)) => (None, Outcome::Missing(format!("Screen text was not read. {error}"))),
+        };
+        let examined = self.examine(engines.as_ref()).or_else(|error| {
+            let video = self.video.around(&error.downcast::<Resized>()?.0);
+            (session.about.source.width, session.about.source.height) = (video.layout.width, video.layout.height);
+            self.start_again("Watching again, at the picture's largest size")?;
+            FramePass { video: &video, ..*self }.examine(engines.as_ref())
+        });
+        let Examined { observations, readings, damage, decoders, sizes } = examined?;
+        tracing::info!(lines = readings.len(), "examined {:.1} s of video with {decoders}", self.range.length());
+        session.picture_sizes = sizes;
+        let findings = trace_span!("joining lines")
+            .in_scope(|| observations.conclude(&readings, self.config.dedup_threshold, self.budget));
+        let kept: HashSet<_> =
+            findings.frames.kept.iter().map(|frame| self.folder.join(frame_file(frame.index))).collect();
+        entries(self.folder).filter(|file| !kept.contains(file)).try_for_each(std::fs::remove_file)?;
+        if let Some(stopwatch) = stopwatch {
+            eprintln!("{}, with {decoders}", stopwatch.stop());
+        }
+        session.warnings.extend(engines.iter().flat_map(ocr::warnings));
+        session.about.lacks.extend(engines.into_iter().flat_map(|engines| engines.lacks));
+        (session.about.stages.frames, session.about.stages.text) = (Outcome::Done, text_stage);
+        session.density = Density {
+            examined: findings.examined,
+            sampled: findings.sampled,
+            target_fps: self.config.target_fps,
+            sample_fps: self.sample_fps(),
+            max_frames: self.budget,
+            over_budget: findings.frames.over_budget,
+        };
+        session.warnings.extend(damage);
+        session.black_from = findings.frames.black_from;
+        let kept = |frame: &Keyframe| KeptFrame { time: frame.time, index: frame.index, source: frame.tag, name: None };
+        session.frames = findings.frames.kept.iter().map(kept).collect();
+        (session.dynamic_regions, session.events, session.text) =
+            (findings.dynamic_regions, findings.events, findings.text);
+        findings.tracks.into_iter().for_each(|(boundary, track)| track.store(boundary, session));
+        Ok(())
+    }
+
+    fn debug(&self) -> Option<&Path> {
+        self.options.debug.as_deref()
+    }
+
+    fn sample_fps(&self) -> f64 {
+        self.config.target_fps.min(self.config.frame_budget_ceiling as f64 / self.range.length())
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            origin: self.range.start,
+            sample_interval: if self.range.length() <= SHORT_RANGE { 0.0 } else { 1.0 / self.sample_fps() },
+            look_interval: 1.0 / self.config.target_fps,
+            dedup_threshold: self.config.dedup_threshold,
+            scene_threshold: self.config.scene_change_threshold,
+        }
+    }
+
+    /// Without OCR engines no text is looked for.
+    fn examine(&self, engines: Option<&Ocr>) -> Result<Examined> {
+        let Self { media, video, range, task, .. } = *self;
+        let most = self.most_decoders();
+        // A file whose clock starts again goes on past the end that it states.
+        let frame_index = match if most > 1 { f64::INFINITY } else { range.start } {
+            0.0 => FrameIndex::default(),
+            until => FrameIndex::until(media, video, until, task)?,
+        };
+        let keyframes = if frame_index.runs_backwards { &[] } else { frame_index.keyframes_until(range.end) };
+        let chunks = chunks::plan(range, keyframes, self.settings().sample_interval, most);
+        let threads = (chunks.len() > 1).then(|| cores().div_ceil(chunks.len()));
+        let software = DecodeOptions { threads, ..DecodeOptions::new(media, video, &frame_index) };
+        if let Some(hardware) = self.hardware(software, chunks.len()) {
+            // A chip can fail where a processor would not, so only the processor's word on damage is taken.
+            match self.run(DecodeOptions { hardware: Some(hardware), ..software }, &chunks, engines) {
+                Ok(examined) if examined.damage.is_none() => return Ok(examined),
+                Err(error) if error.is::<Resized>() => return Err(error),
+                _ => task.check()?,
+            }
+            self.start_again("Watching again, without hardware decoding")?;
+        }
+        self.run(software, &chunks, engines)
+    }
+
+    fn start_again(&self, stage: &str) -> Result<()> {
+        tracing::info!("{stage}");
+        self.task.begin(stage);
+        Ok(entries(self.folder).try_for_each(std::fs::remove_file)?)
+    }
+
+    fn most_decoders(&self) -> usize {
+        let by_memory = MOST_PIXELS_AT_ONCE / self.video.layout.bounds().area() as usize;
+        let most = (cores() / CORES_PER_DECODER).min(by_memory).min(chunks::most_in(self.range));
+        if self.media.is_growing.is_some() { 1 } else { most.clamp(1, MOST_DECODERS) }
+    }
+
+    /// All decoders would share one chip, so it must be as fast as they are together.
+    fn hardware(&self, software: DecodeOptions, decoders: usize) -> Option<&'static str> {
+        let pixels = self.video.layout.bounds().area() as f64 * self.video.fps.unwrap_or(0.0) * self.range.length();
+        let speedup = match self.config.hardware_decoding {
+            _ if self.media.is_growing.is_some() || self.video.has_alpha => None,
+            Hardware::Auto => (pixels >= WORTH_A_TRIAL).then_some(decoders as f64),
+            Hardware::Always => Some(0.0),
+            Hardware::Never => None,
+        };
+        hardware::choose(software, self.range.start, speedup?, self.task)
+    }
+}

@@ -1,0 +1,265 @@
+//! The threads of the frame pass. Each chunk has one that decodes and one that compares; all share those that read and save.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use anyhow::{Context, Result, anyhow, bail};
+use crossbeam_channel::{Receiver, Sender, bounded};
+use tracing::trace_span;
+
+use crate::analysis::chunks::Chunk;
+use crate::analysis::findings::ChunkResult;
+use crate::analysis::{Analyser, Sink};
+use crate::base::geometry::Rect;
+use crate::base::task::{CRASHED, Cancelled, join};
+use crate::base::time::stamp;
+use crate::base::{secrets, threads};
+use crate::media::decode::decode;
+use crate::media::decoder::DecodeOptions;
+use crate::media::video::Fit;
+use crate::ops::cores;
+use crate::ops::watch::frame_pass::FramePass;
+use crate::report::debug;
+use crate::session::frames::{PictureSize, frame_file};
+use crate::text::Reading;
+use crate::text::factory::Ocr;
+use crate::text::track::tracker::{LineCounter, PendingLine, Tracker};
+use crate::vision::frame::{Frame, Layout};
+use crate::vision::{BRIEF, picture};
+
+const MOST_READERS: usize = 16;
+const CORES_PER_SAVER: usize = 4;
+
+/// The video has pictures that its layout cannot hold. These are all its sizes.
+#[derive(Debug)]
+pub struct Resized(pub Vec<Layout>);
+
+impl std::fmt::Display for Resized {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("The picture changes size")
+    }
+}
+
+impl std::error::Error for Resized {}
+
+pub struct Examined {
+    pub observations: ChunkResult,
+    pub readings: Vec<Reading>,
+    /// A warning, if the video is damaged.
+    pub damage: Option<String>,
+    /// How many there were, and of what kind.
+    pub decoders: String,
+    /// Empty unless some pictures are padded.
+    pub sizes: Vec<PictureSize>,
+}
+
+/// The result of one chunk.
+struct Finished {
+    /// None if it had no picture.
+    observations: Option<ChunkResult>,
+    last_time: f64,
+    is_cut_short: bool,
+    complaint: Option<String>,
+    sizes: Vec<(f64, Layout)>,
+}
+
+#[derive(Default)]
+struct Shared {
+    numbers: LineCounter,
+    milliseconds_done: AtomicU64,
+    /// Some stage has an error of its own to report, so the others give up.
+    is_broken: AtomicBool,
+}
+
+struct Queues<'a> {
+    chunk: Chunk,
+    frames: Sender<Arc<Frame>>,
+    lines: Sender<PendingLine>,
+    debug: Option<&'a Path>,
+    shared: &'a Shared,
+}
+
+impl Shared {
+    /// Does the work of one thread. If that fails or panics, the others give up.
+    fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!(CRASHED)));
+        result.inspect_err(|_| self.is_broken.store(true, Ordering::Relaxed))
+    }
+}
+
+impl Sink for Queues<'_> {
+    fn keep(&mut self, frame: Arc<Frame>) {
+        if frame.time > self.chunk.after && frame.time <= self.chunk.until + BRIEF {
+            let _ = self.frames.send(frame);
+        }
+    }
+
+    fn read(&mut self, line: PendingLine) {
+        let _ = self.lines.send(line);
+    }
+
+    fn looked(&mut self, frame: &Frame, changed: &mut dyn Iterator<Item = Rect>, boxes: &[Rect]) {
+        if let Some(Err(error)) = self.debug.map(|folder| debug::save_look(folder, frame, changed, boxes)) {
+            tracing::warn!("{error:#}");
+        }
+    }
+
+    fn is_broken(&self) -> bool {
+        self.shared.is_broken.load(Ordering::Relaxed)
+    }
+}
+
+impl FramePass<'_> {
+    pub(super) fn run(&self, decoding: DecodeOptions, chunks: &[Chunk], engines: Option<&Ocr>) -> Result<Examined> {
+        let shared = &Shared::default();
+        let (mut finished, saved, read) = std::thread::scope(|scope| {
+            let ((frames, to_save), (lines, to_read)) = (bounded(2), bounded(256));
+            let start_saver =
+                |to_save| threads::spawn_in(scope, "save-frames", move || shared.guard(|| self.save(to_save)));
+            let saving: Vec<_> =
+                std::iter::repeat_n(to_save, cores().div_ceil(CORES_PER_SAVER)).map(start_saver).collect();
+            let start_reader = |(to_read, engines)| {
+                threads::spawn_in(scope, "read-lines", move || {
+                    shared.guard(|| trace_span!("preparing lines").in_scope(|| self.read(engines, to_read)))
+                })
+            };
+            let reading = std::iter::repeat_n(to_read, cores().min(MOST_READERS)).zip(engines.into_iter().cycle());
+            let reading: Vec<_> = reading.map(start_reader).collect();
+            let start_chunk = |((frames, lines), &chunk)| {
+                let queues = Queues { chunk, frames, lines, debug: self.debug(), shared };
+                threads::spawn_in(scope, "analyse", move || shared.guard(|| self.run_chunk(decoding, queues, engines)))
+            };
+            let running: Vec<_> =
+                std::iter::repeat_n((frames, lines), chunks.len()).zip(chunks).map(start_chunk).collect();
+            (
+                running.into_iter().map(join).collect::<Vec<_>>(),
+                saving.into_iter().map(join).collect::<Vec<_>>(),
+                reading.into_iter().map(join).collect::<Vec<_>>(),
+            )
+        });
+        self.task.check()?;
+        let mut read = read.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        saved.into_iter().collect::<Result<()>>()?;
+        // When one chunk fails the others end with `Cancelled`, so the real error is put first.
+        finished.sort_by_key(|chunk| chunk.as_ref().is_err_and(anyhow::Error::is::<Cancelled>));
+        let finished = finished.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut sizes: Vec<(f64, Layout)> = finished.iter().flat_map(|chunk| chunk.sizes.clone()).collect();
+        if decoding.video.fit == Fit::Lossless && !sizes.iter().all(|&(_, size)| decoding.video.holds(size)) {
+            bail!(Resized(sizes.into_iter().map(|(_, size)| size).collect()));
+        }
+        sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sizes.dedup_by_key(|&mut (_, size)| size);
+        if decoding.video.fit != Fit::Contain || sizes.iter().all(|&(_, size)| size == decoding.video.layout) {
+            sizes.clear();
+        }
+        let sizes = sizes.into_iter().map(|(time, size)| PictureSize { time, bounds: size.bounds() }).collect();
+        read.sort_by_key(|&(number, _)| number);
+        let readings: Vec<Reading> = read.into_iter().map(|(_, reading)| reading).collect();
+
+        let complaint = finished.iter().rev().find_map(|chunk| chunk.complaint.as_ref());
+        let reason = complaint.map(|complaint| format!(" (ffmpeg: {complaint})"));
+        let last_time = stamp(finished.iter().map(|chunk| chunk.last_time).fold(0.0, f64::max));
+        // Beyond where a video is cut off, a chunk has only its last picture, which was never shown there.
+        let is_cut_short = finished.iter().any(|chunk| chunk.is_cut_short);
+        let real = finished.into_iter().zip(chunks).filter(|(end, chunk)| !is_cut_short || end.last_time > chunk.after);
+        let mut observed = real.filter_map(|(end, chunk)| Some((end.observations?, chunk.after)));
+        let Some((mut observations, _)) = observed.next() else {
+            let (path, reason) = (self.media.path.display(), reason.unwrap_or_default());
+            bail!("No picture could be decoded from {path}{reason}. Check that it plays, or export it again.");
+        };
+        observed.for_each(|(later, boundary)| observations.append(later, boundary, &readings));
+        let damage = reason.map(|reason| {
+            format!("The video is damaged, so parts may be missing or garbled. The last picture decoded is at {last_time}{reason}.")
+        });
+        let decoders = format!(
+            "{} {} decoder{}",
+            chunks.len(),
+            decoding.hardware.unwrap_or("software"),
+            if chunks.len() > 1 { "s" } else { "" }
+        );
+        Ok(Examined { observations, readings, damage, decoders, sizes })
+    }
+
+    fn run_chunk(&self, decoding: DecodeOptions, queues: Queues, engines: Option<&Ocr>) -> Result<Finished> {
+        let range = queues.chunk.decoded;
+        let (analyser, decoded) = std::thread::scope(|scope| {
+            let (sender, frames) = bounded(2);
+            let send = move |frame| sender.send(frame).map_err(|_| Cancelled.into());
+            let decoding = threads::spawn_in(scope, "decode", move || {
+                trace_span!("receiving frames").in_scope(|| decode(decoding, range, self.task, send))
+            });
+            (self.analyse(frames, queues, engines), join(decoding))
+        });
+        let (mut decoded, last_time) = (decoded?, analyser.as_ref().map_or(0.0, Analyser::last_time));
+        // The last picture is held to the end, unless it is only the last that survived.
+        let is_held = !decoded.is_cut_short && self.media.is_growing.is_none();
+        let end = if is_held { range.end } else { range.end.min(last_time + 0.1) };
+        let observations = analyser.map(|analyser| analyser.finish(end.max(last_time)));
+        Ok(Finished {
+            observations,
+            last_time,
+            is_cut_short: decoded.is_cut_short,
+            complaint: decoded.complaints.pop(),
+            sizes: decoded.sizes,
+        })
+    }
+
+    fn analyse<'a>(
+        &self,
+        frames: Receiver<Frame>,
+        queues: Queues<'a>,
+        engines: Option<&Ocr>,
+    ) -> Option<Analyser<Queues<'a>>> {
+        let (shared, chunk) = (queues.shared, queues.chunk);
+        let tracker = engines.map(|engines| Tracker::new(engines.detector(), shared.numbers.clone()));
+        let mut analyser = Analyser::new(frames.recv().ok()?, self.settings(), tracker, queues);
+        let own = |time: f64| (1000.0 * time.clamp(chunk.after, chunk.until)) as u64;
+        for frame in frames {
+            let step = own(frame.time).saturating_sub(own(analyser.last_time()));
+            let done = step + shared.milliseconds_done.fetch_add(step, Ordering::Relaxed);
+            self.task.advance(done as f64 / (1000.0 * self.range.length()).max(1.0));
+            if trace_span!("following changes").in_scope(|| analyser.push(frame)).is_break() {
+                return None;
+            }
+        }
+        Some(analyser)
+    }
+
+    fn save(&self, frames: Receiver<Arc<Frame>>) -> Result<()> {
+        for frame in frames {
+            let path = self.folder.join(frame_file(frame.index));
+            if !path.exists() {
+                let encode = || picture::jpeg(&frame, self.config.frame_max_width, self.config.frame_quality);
+                let jpeg = trace_span!("encoding keyframes").in_scope(encode)?;
+                std::fs::write(&path, jpeg).with_context(|| format!("Could not write {}", path.display()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A reader is loaded when there is first something for it to read.
+    fn read(&self, engines: &Ocr, lines: Receiver<PendingLine>) -> Result<Vec<(usize, Reading)>> {
+        let mut reader = None;
+        let read = |PendingLine { number, time, image: line, is_steady }| {
+            self.task.check()?;
+            let reader = match &mut reader {
+                Some(reader) => reader,
+                none => none.insert(engines.reader()?),
+            };
+            let reading = reader.read(&line, is_steady)?;
+            let is_safe = !self.config.mask_secrets || !secrets::may_hold_part(&reading.text);
+            if reading.confidence >= 85.0 && reading.text.len() >= 8 && is_safe {
+                let mut text = reading.text.clone();
+                self.config.mask([&mut text]);
+                self.task.preview(time, &text);
+            }
+            self.debug()
+                .map(|folder| debug::save_line(folder, number, time, &reader.input(&line)?, &reading))
+                .transpose()?;
+            Ok((number, reading))
+        };
+        lines.into_iter().map(read).collect()
+    }
+}

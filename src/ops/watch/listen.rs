@@ -1,0 +1,147 @@
+//! Streams a recording's speech through Whisper.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::{Context, Result};
+
+use crate::base::task::Task;
+use crate::base::time::stamp;
+use crate::media::audio;
+use crate::media::probe::Track;
+use crate::ops::models::whisper_file;
+use crate::ops::watch::transcript::Transcriber;
+use crate::session::speech::{Segment, Speech};
+use crate::speech::language::{Language, choose};
+use crate::speech::stereo::Downmix;
+use crate::speech::voice::{STEP, VoiceFinder, Window};
+use crate::speech::whisper::{Transcribed, Whisper};
+use crate::speech::{RATE, tracks};
+
+/// A dub has at least this share of the speech of the fullest track.
+const DUB_SHARE: f64 = 0.7;
+const MOST_TIMES_NAMED: usize = 5;
+
+/// The model is fetched and loaded only once there is speech.
+pub fn listen(job: &Transcriber, threads: &dyn Fn() -> usize, task: &Task) -> Result<Speech> {
+    let (mut whisper, mut warnings, mut heard, mut unclear) = (None, Vec::new(), Vec::new(), Vec::new());
+    for track in tracks_with_speech(job, &mut warnings, task)? {
+        task.begin("Listening");
+        let mut segments = Vec::new();
+        let complaints = each_window(job, track, task, |window| {
+            let whisper = match &mut whisper {
+                Some(whisper) => whisper,
+                none => none.insert(load(job, task)?),
+            };
+            let Transcribed { segments: mut said, unclear: times } = whisper.transcribe(&window, threads(), task)?;
+            unclear.extend(times);
+            job.config.mask(said.iter_mut().map(|segment| &mut segment.text));
+            said.iter().for_each(|segment| task.preview(segment.start, &segment.text));
+            segments.extend(said);
+            Ok(())
+        })?;
+        warnings.extend(
+            complaints
+                .last()
+                .map(|complaint| format!("The sound is damaged, so speech may be missing (ffmpeg: {complaint}).")),
+        );
+        heard.push((name(job, track), segments));
+    }
+    warnings.dedup();
+    warnings.extend(unclear_speech(unclear));
+    let mut segments = tracks::merge(heard);
+    let language = main_language(&segments);
+    segments.iter_mut().for_each(|segment| drop(segment.language.take_if(|own| Some(&*own) == language.as_ref())));
+    Ok(Speech { source: None, language, warnings, segments })
+}
+
+fn load(job: &Transcriber, task: &Task) -> Result<Whisper> {
+    let cure = "Whisper's model is missing: connect to the network, or run `screenmind models fetch`";
+    let model = whisper_file(job.home, job.config, task).context(cure)?;
+    task.begin("Listening");
+    Whisper::load(&model, job.language)
+}
+
+fn unclear_speech(mut times: Vec<f64>) -> Option<String> {
+    times.sort_by(f64::total_cmp);
+    let (named, others) = times.split_at(times.len().min(MOST_TIMES_NAMED));
+    let more = others.last().map(|&last| format!(" and {} more times to {}", others.len(), stamp(last)));
+    let named = Vec::from_iter(named.iter().map(|&time| stamp(time))).join(", ") + &more.unwrap_or_default();
+    times.first().map(|_| {
+        format!("What sounds like speech at {named} could not be made out. Giving language, or a larger whisper_model, may help.")
+    })
+}
+
+/// The one spoken for longest.
+fn main_language(segments: &[Segment]) -> Option<String> {
+    let mut seconds = BTreeMap::new();
+    for segment in segments {
+        *seconds.entry(segment.language.as_ref()).or_insert(0.0) += segment.end - segment.start;
+    }
+    seconds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0.cloned()
+}
+
+fn name(job: &Transcriber, track: &Track) -> String {
+    let number = job.media.audio.iter().take_while(|other| other.stream != track.stream).count() + 1;
+    if track.title.is_empty() { format!("Track {number}") } else { track.title.clone() }
+}
+
+/// Every track that has speech, those with least first, but for copies of another, and dubs.
+fn tracks_with_speech<'a>(job: &Transcriber<'a>, warnings: &mut Vec<String>, task: &Task) -> Result<Vec<&'a Track>> {
+    if let [only] = &job.media.audio[..] {
+        return Ok(vec![only]);
+    }
+    task.begin("Finding the tracks with speech");
+    let (mut voiced, mut known) = (Vec::new(), HashSet::new());
+    for track in &job.media.audio {
+        let (mut seconds, mut hasher) = (0.0, blake3::Hasher::new());
+        let scanned = each_window(job, track, task, |window| {
+            seconds += window.voice_seconds();
+            hasher.update(&Vec::from_iter(window.samples().into_iter().flat_map(f32::to_le_bytes)));
+            Ok(())
+        });
+        task.check()?;
+        match scanned {
+            Err(error) => warnings.push(format!("{} could not be heard: {error:#}.", name(job, track))),
+            Ok(_) if seconds > 0.0 && known.insert(hasher.finalize()) => voiced.push((seconds, track)),
+            Ok(_) => {}
+        }
+    }
+    warnings.extend(drop_dubs(&mut voiced, job.language));
+    voiced.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(voiced.into_iter().map(|(_, track)| track).collect())
+}
+
+/// Among full tracks that are labelled with different languages, keeps the language asked for or else the first.
+/// Returns a warning that names the others.
+fn drop_dubs(voiced: &mut Vec<(f64, &Track)>, asked: Option<&Language>) -> Option<String> {
+    let most = voiced.iter().map(|&(seconds, _)| seconds).fold(0.0, f64::max);
+    let dub = |&(seconds, track): &(f64, &Track)| {
+        track.language.parse::<Language>().ok().filter(|_| seconds >= DUB_SHARE * most)
+    };
+    let languages: Vec<_> = voiced.iter().filter_map(dub).map(|language| (Some(language), ())).collect();
+    let first = languages.first()?.0.clone();
+    let kept = asked.and_then(|_| choose(languages, asked, None)).map_or(first, |(language, ())| language);
+    let dropped = voiced.extract_if(.., |track| dub(track).is_some() && dub(track) != kept);
+    let others: Vec<&str> = dropped.map(|(_, track)| track.language.as_str()).collect();
+    (!others.is_empty() && asked.is_none()).then(|| {
+        format!("Sound tracks in other languages were not heard ({}). Give language to choose one.", others.join(", "))
+    })
+}
+
+/// Returns what ffmpeg complained of.
+fn each_window(
+    job: &Transcriber,
+    track: &Track,
+    task: &Task,
+    mut each: impl FnMut(Window) -> Result<()>,
+) -> Result<Vec<String>> {
+    let (mut downmix, mut finder, mut heard) = (Downmix::default(), VoiceFinder::new(job.range.start), 0);
+    let complaints = audio::stream::<STEP>(job.media, track.stream, job.range, RATE, task, |samples| {
+        heard += STEP;
+        if heard % RATE < STEP {
+            task.advance(heard as f64 / RATE as f64 / job.range.length());
+        }
+        finder.push(&downmix.mix(samples)).map_or(Ok(()), &mut each)
+    })?;
+    finder.finish().map_or(Ok(()), each).map(|()| complaints)
+}

@@ -1,0 +1,142 @@
+//! Watching a recording: from a path or URL to a stored session.
+
+mod fetch;
+pub mod frame_pass;
+mod listen;
+pub mod monitor;
+mod ocr;
+mod plan;
+pub mod source;
+pub mod transcript;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::base::task::Task;
+use crate::base::time::Time;
+use crate::ops::library::retention::prune;
+use crate::ops::watch::plan::Plan;
+use crate::ops::watch::transcript::Preference;
+use crate::report;
+use crate::search::index;
+use crate::session::source::Source;
+use crate::session::{Lack, Outcome, Session};
+use crate::speech::language::Language;
+use crate::store::home::Home;
+use crate::store::sessions::{Sessions, Stored};
+
+#[derive(Clone, Default)]
+pub struct Request {
+    /// A path or a URL. None for the newest recording.
+    pub source: Option<PathBuf>,
+    pub start: Option<Time>,
+    pub end: Option<Time>,
+    pub max_frames: Option<usize>,
+    pub transcript: Option<Preference>,
+    pub language: Option<Language>,
+    /// The passcode of a video on the web. It is never stored.
+    pub video_password: Option<String>,
+    pub force: bool,
+    pub analysis: frame_pass::Options,
+}
+
+pub struct Watched {
+    pub stored: Stored,
+    pub reused: bool,
+    /// The ids of the sessions removed to make room.
+    pub pruned: Vec<String>,
+    /// About this call rather than the session.
+    pub notes: Vec<String>,
+}
+
+pub fn watch(home: &Home, request: &Request, task: &Task) -> Result<Watched> {
+    watch_sparing(home, request, |_| false, task)
+}
+
+/// Pruning leaves the new session, and those that `is_spared`.
+pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) -> bool, task: &Task) -> Result<Watched> {
+    ensure!(request.max_frames != Some(0), "max_frames must be at least 1.");
+    let config = home.config()?;
+    let mut notes = config.warnings.clone();
+    if let Some(asked) = request.max_frames.filter(|&asked| asked > config.frame_budget_ceiling) {
+        notes.push(format!(
+            "max_frames was lowered from {asked} to frame_budget_ceiling, {}.",
+            config.frame_budget_ceiling
+        ));
+    }
+    let plan = Plan::new(home, &config, request, task)?;
+    let (sessions, key) = (Sessions::of(home), plan.key());
+    let is_fresh = request.force || request.analysis.debug.is_some() || request.analysis.timings;
+    let reusable = || anyhow::Ok(sessions.with_key(&key)?.filter(|stored| !is_fresh && plan.is_met_by(stored)));
+    // One analysis takes every core, so they take turns. The one ahead may be of this same recording.
+    let mut stored = reusable()?;
+    let mut claim = None;
+    if stored.as_ref().is_none_or(lacks_speech) {
+        task.begin("Waiting for another recording");
+        claim = Some(home.claim("analysis", task)?);
+        stored = reusable()?;
+    }
+    if let Some(stored) = stored {
+        let stored = refresh(stored, &plan, &sessions, task)?;
+        notes.extend(index::sync(home, task).err().map(|error| format!("{error:#}.")));
+        return Ok(Watched { stored, reused: true, pruned: Vec::new(), notes });
+    }
+    let scratch = home.scratch()?;
+    let staged = scratch.path().join("session");
+    std::fs::create_dir(&staged)?;
+    let mut session = plan.analyse(&staged, task)?;
+    if let Some(earlier) = sessions.with_key(&key)? {
+        if let Some(cause) = loss(&session, &earlier.session) {
+            notes.push(format!("The stored session is kept, because watching again gave less. {cause}"));
+            return Ok(Watched { stored: earlier, reused: true, pruned: Vec::new(), notes });
+        }
+        notes.extend(keep_transcript(&mut session, earlier.session));
+    }
+    let stored = sessions.publish(&staged, session, &plan.name(), report::whole)?;
+    drop(claim);
+    notes.extend(plan.note_on_source(task));
+    let pruned = prune(home, &config, |id| id == stored.id || is_spared(id), task)?;
+    Ok(Watched { stored, reused: false, pruned: pruned.sessions, notes: [notes, pruned.notes].concat() })
+}
+
+/// Why `new` has less of the picture than `earlier`, if it has.
+fn loss(new: &Session, earlier: &Session) -> Option<String> {
+    let (had_text, lacked) = (earlier.about.stages.text == Outcome::Done, &earlier.about.lacks);
+    let has_lost_text = had_text && new.about.stages.text != Outcome::Done;
+    let is_loss = |lack: &Lack| !lacked.contains(lack) && (had_text || *lack == Lack::StableSource);
+    let is_worse = (has_lost_text || new.about.lacks.iter().any(is_loss)) && !lacked.contains(&Lack::StableSource);
+    let is_new = |warning: &&String| earlier.all_warnings().all(|old| old != *warning);
+    is_worse.then(|| new.all_warnings().filter(is_new).cloned().collect::<Vec<_>>().join(" "))
+}
+
+/// Gives `new` the transcript of `earlier` if it could get none of its own. Returns a note if so.
+fn keep_transcript(new: &mut Session, earlier: Session) -> Option<String> {
+    let is_whole = earlier.about.stages.speech == Outcome::Done && !earlier.about.lacks.contains(&Lack::StableSource);
+    let Outcome::Missing(cause) = &new.about.stages.speech else { return None };
+    let note = is_whole.then(|| format!("The stored transcript is kept, because no new one could be made. {cause}"))?;
+    (new.about.stages.speech, new.speech) = (Outcome::Done, earlier.speech);
+    Some(note)
+}
+
+fn lacks_speech(stored: &Stored) -> bool {
+    matches!(stored.session.about.stages.speech, Outcome::Missing(_))
+}
+
+/// Follows a source that has moved, and fills in a missing transcript without going over the frames again.
+fn refresh(mut stored: Stored, plan: &Plan, sessions: &Sessions, task: &Task) -> Result<Stored> {
+    let source = plan.source();
+    let is_stale = lacks_speech(&stored) || stored.session.about.source.path != source.path;
+    if lacks_speech(&stored) {
+        (stored.session.about.stages.speech, stored.session.speech) =
+            plan.transcriber().run(&crate::ops::cores, task)?;
+    }
+    if is_stale {
+        // The frame pass knows the size and the length better than a probe does.
+        let Source { width, height, duration, .. } = stored.session.about.source;
+        (stored.session.about.source, stored.session.page) =
+            (Source { width, height, duration, ..source }, plan.page());
+        return sessions.rewrite(stored, report::whole);
+    }
+    Ok(stored)
+}

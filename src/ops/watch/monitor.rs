@@ -1,0 +1,90 @@
+//! Waiting for recordings to land in `capture_dir`.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::base::task::Task;
+use crate::base::time::stamp;
+use crate::media::desktop;
+use crate::media::probe::probe;
+use crate::ops::watch;
+use crate::ops::watch::source;
+use crate::ops::watch::source::VideoFile;
+use crate::report::markdown::plain;
+use crate::store::home::Home;
+
+/// Polling works on network folders too, and one listing a second costs nothing.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const QUIET_FOR: Duration = Duration::from_secs(2);
+
+#[derive(Serialize)]
+pub struct Arrival {
+    pub path: PathBuf,
+    pub duration: f64,
+    pub session: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Stands for a file's content, so that a renamed recording is not a new one.
+type Version = (u64, SystemTime);
+
+fn version(recording: &VideoFile) -> Version {
+    (recording.bytes, recording.modified)
+}
+
+/// Runs until it is cancelled. Whatever lands in the folder after `ready` is called will be told of.
+pub fn monitor(
+    home: &Home,
+    analyses: bool,
+    ready: impl FnOnce(&Path),
+    tell: impl Fn(&Arrival) -> Result<()>,
+    task: &Task,
+) -> Result<()> {
+    let config = home.config()?;
+    let mut known: HashSet<Version> = source::recordings(&config)?.iter().map(version).collect();
+    let mut first_seen: HashMap<Version, Instant> = HashMap::new();
+    ready(&config.capture_dir());
+    while task.sleep(LOOK_EVERY).is_ok() {
+        // A folder on a drive that was taken out may come back.
+        let mut new = source::recordings(&config).unwrap_or_default();
+        new.retain(|recording| !known.contains(&version(recording)));
+        first_seen =
+            new.iter().map(version).map(|it| (it, first_seen.remove(&it).unwrap_or_else(Instant::now))).collect();
+        for recording in new.iter().rev().filter(|it| first_seen[&version(it)].elapsed() >= QUIET_FOR) {
+            if desktop::is_being_written(&recording.path, task) {
+                continue;
+            }
+            known.insert(version(recording));
+            // One that cannot be read yet gets another chance when it next changes.
+            if let Ok(media) = probe(&recording.path, task) {
+                tell(&greet(home, &recording.path, media.duration, analyses, task))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn greet(home: &Home, path: &Path, duration: f64, analyses: bool, task: &Task) -> Arrival {
+    let mut arrival = Arrival { path: path.to_owned(), duration, session: None, warnings: Vec::new() };
+    let request = watch::Request { source: Some(path.to_owned()), ..watch::Request::default() };
+    let title = match analyses.then(|| watch::watch(home, &request, &task.part())) {
+        None => "New recording",
+        Some(Ok(watched)) => {
+            arrival.session = Some(watched.stored.id);
+            "New recording, ready to search"
+        }
+        Some(Err(error)) => {
+            arrival.warnings.push(format!("{error:#}"));
+            "New recording, which could not be watched"
+        }
+    };
+    task.forget_parts();
+    let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
+    let sent = desktop::notify(title, &format!("{name} ({})", stamp(duration)), task);
+    arrival.warnings.extend(sent.err().map(|error| format!("No notification was shown: {error:#}")));
+    arrival
+}

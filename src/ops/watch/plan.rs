@@ -1,0 +1,242 @@
+//! One watching, worked out: its source, range and settings, and the analysis that makes them a session.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::base::config::Config;
+use crate::base::files::digest;
+use crate::base::task::{Task, join};
+use crate::base::time::TimeRange;
+use crate::base::{files, threads};
+use crate::media::desktop::is_being_written;
+use crate::media::probe::{MOST_SECONDS, Media, probe};
+use crate::media::site::{Link, Site};
+use crate::media::video::Video;
+use crate::ops::cores;
+use crate::ops::watch::fetch::fetch;
+use crate::ops::watch::frame_pass::FramePass;
+use crate::ops::watch::transcript::{Preference, Transcriber};
+use crate::ops::watch::{Request, ocr, source};
+use crate::session::source::{Page, Source};
+use crate::session::{FIRST_RELEASED_PIPELINE, Lack, Outcome, PIPELINE, Session};
+use crate::store::downloads::Download;
+use crate::store::fingerprint::fingerprint;
+use crate::store::home::Home;
+use crate::store::sessions::Stored;
+
+/// Of one range. That is about 24 hours at 120 frames a second.
+const MOST_FRAMES: f64 = 10_000_000.0;
+const CHANGED: &str = "The file changed while it was watched, so parts may be missing. If it is still being written, \
+                       watch it again once it is finished.";
+
+pub struct Plan<'a> {
+    home: &'a Home,
+    config: &'a Config,
+    request: &'a Request,
+    media: Media,
+    link: Option<Link>,
+    download: Option<Download>,
+    content: String,
+    /// Of the file, when its content was taken.
+    stamp: Option<String>,
+    range: TimeRange,
+    budget: usize,
+}
+
+impl<'a> Plan<'a> {
+    /// Downloads the source if it is a URL, and the models that read its text.
+    pub fn new(home: &'a Home, config: &'a Config, request: &'a Request, task: &Task) -> Result<Self> {
+        let url = request.source.as_deref().map(source::as_url).transpose()?.flatten();
+        let link = url.map(|url| Link { url, video_password: request.video_password.clone() });
+        let fetch = |link| {
+            fetch(home, &Site { config, link, scratch: home.scratch()?.path(), task }, (request.start, request.end))
+        };
+        let download = link.as_ref().map(fetch).transpose()?;
+        let path = source::resolve(
+            download.as_ref().map(|download| &download.path).or(request.source.as_ref()).map(AsRef::as_ref),
+            config,
+        )?;
+        let (stamp, content) = (files::strict_stamp(&path), fingerprint(&path)?);
+        let mut media = probe(&path, task)?;
+        ensure!(
+            media.video.is_some() || !media.audio.is_empty(),
+            "{} has neither video nor audio. Give the path of a recording.",
+            path.display()
+        );
+        if let Some(duration) =
+            download.as_ref().and_then(|download| download.record.part.and(download.record.page.duration))
+        {
+            media.set_in_whole(duration);
+        }
+        let range = TimeRange { start: 0.0, end: media.duration }.narrow(request.start, request.end)?;
+        check_size(&media, range)?;
+        let budget = config.frame_budget(request.max_frames);
+        if media.video.is_some() {
+            ocr::fetch_models(home, config, request.analysis.ocr.unwrap_or_default(), task)?;
+        }
+        Ok(Self { home, config, request, media, link, download, content, stamp, range, budget })
+    }
+
+    /// It does not change with the pipeline, so that a better analysis replaces the stored one.
+    pub fn key(&self) -> String {
+        let config = self.config;
+        let sampling = json!([
+            config.target_fps,
+            config.frame_budget_ceiling,
+            config.dedup_threshold,
+            config.scene_change_threshold
+        ]);
+        let output = json!([self.budget, config.frame_quality, config.frame_max_width]);
+        let reading = json!([
+            config.ocr_enabled,
+            config.ocr_languages,
+            self.request.analysis.ocr.unwrap_or_default(),
+            config.mask_secrets
+        ]);
+        let url = self.download.as_ref().map(|download| &download.record.page.url);
+        digest(
+            &json!([
+                FIRST_RELEASED_PIPELINE,
+                self.content,
+                url,
+                self.range,
+                sampling,
+                output,
+                reading,
+                self.transcriber().identity()
+            ])
+            .to_string(),
+        )
+    }
+
+    /// Whether watching again would give no more of the picture.
+    pub fn is_met_by(&self, stored: &Stored) -> bool {
+        let about = &stored.session.about;
+        let engines = || ocr::open(self.home, self.config, self.request.analysis.ocr.unwrap_or_default());
+        let has_its_text = match about.stages.text {
+            Outcome::Missing(_) => engines().is_err(),
+            _ if about.lacks.is_empty() => true,
+            _ => !engines().is_ok_and(|engines| about.lacks.iter().any(|lack| !engines.lacks.contains(lack))),
+        };
+        let is_whole = stored.has_its_frames() && !about.lacks.contains(&Lack::StableSource);
+        about.pipeline >= PIPELINE && is_whole && has_its_text
+    }
+
+    /// Says so if the file is no longer there, or will soon have changed.
+    pub fn note_on_source(&self, task: &Task) -> Option<String> {
+        let path = &self.media.path;
+        let what = if !path.exists() {
+            "was moved or deleted while it was watched, so only the kept frames can be shown"
+        } else if !files::is_older(path, Duration::from_secs(600)) && is_being_written(path, task) {
+            "is still being written, so this covers only what was there. Watch it again once it is finished"
+        } else {
+            return None;
+        };
+        Some(format!("{} {what}.", path.display()))
+    }
+
+    /// What the session is named after.
+    pub fn name(&self) -> String {
+        self.media.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn page(&self) -> Option<Page> {
+        self.download.as_ref().map(|download| download.record.page.clone())
+    }
+
+    pub fn source(&self) -> Source {
+        let record = self.download.as_ref().map(|download| &download.record);
+        Source {
+            url: record.map(|record| record.page.url.clone()),
+            title: record.map(|record| record.page.title.clone()),
+            part: record.and_then(|record| record.part),
+            ..Source::from(&self.media)
+        }
+    }
+
+    pub fn transcriber(&self) -> Transcriber<'_> {
+        let Self { home, config, request, range, .. } = *self;
+        let preference = request.transcript.unwrap_or(if config.audio_transcription_enabled {
+            Preference::Auto
+        } else {
+            Preference::None
+        });
+        Transcriber {
+            home,
+            config,
+            media: &self.media,
+            download: self.download.as_ref().zip(self.link.as_ref()),
+            range,
+            preference,
+            language: request.language.as_ref(),
+        }
+    }
+
+    /// Watches and listens at once. The frames go in `folder`.
+    pub fn analyse(&self, folder: &Path, task: &Task) -> Result<Session> {
+        let mut session = self.blank_session();
+        let is_watching = AtomicBool::new(self.media.video.is_some());
+        // Whisper's threads wait for each other by spinning, so they must not have to fight for cores.
+        let threads = || if is_watching.load(Ordering::Relaxed) { cores().div_ceil(2) } else { cores() };
+        task.begin("Finishing");
+        let (watching, listening) = (task.part(), task.part());
+        let (watched, heard) = std::thread::scope(|scope| {
+            let heard = threads::spawn_in(scope, "transcribe", || {
+                self.transcriber().run(&threads, &listening).inspect(|_| listening.end())
+            });
+            let watched = self
+                .media
+                .video
+                .as_ref()
+                .map_or(Ok(()), |video| self.watch_frames(video, &mut session, folder, &watching));
+            is_watching.store(false, Ordering::Relaxed);
+            watching.end();
+            if watched.is_err() {
+                listening.cancel();
+            }
+            (watched, join(heard))
+        });
+        watched?;
+        (session.about.stages.speech, session.speech) = heard?;
+        if self.range.end >= self.media.duration {
+            session.extend_to_content();
+        }
+        let stamp = files::strict_stamp(&self.media.path);
+        if stamp != self.stamp {
+            session.about.lacks.push(Lack::StableSource);
+            session.warnings.extend(stamp.map(|_| CHANGED.to_owned()));
+        }
+        Ok(session)
+    }
+
+    fn blank_session(&self) -> Session {
+        let page = self.page();
+        let chapters = page
+            .as_ref()
+            .map(|page| &page.chapters)
+            .filter(|chapters| !chapters.is_empty())
+            .unwrap_or(&self.media.chapters)
+            .clone();
+        Session { page, chapters, ..Session::blank(self.key(), self.content.clone(), self.source(), self.range) }
+    }
+
+    fn watch_frames(&self, video: &Video, session: &mut Session, folder: &Path, task: &Task) -> Result<()> {
+        let Self { home, config, request, range, budget, .. } = *self;
+        task.begin("Watching");
+        FramePass { home, media: &self.media, video, range, config, options: &request.analysis, budget, folder, task }
+            .fill(session)
+    }
+}
+
+fn check_size(media: &Media, range: TimeRange) -> Result<()> {
+    let (path, cure) = (media.path.display(), "Watch a part of it, with a start and an end.");
+    let hours = range.length() / 3600.0;
+    ensure!(range.length() <= MOST_SECONDS, "{path} lasts {hours:.1} hours, which is beyond the limit of 24. {cure}");
+    let frames = (range.length() * media.video.as_ref().and_then(|video| video.fps).unwrap_or(0.0)).round();
+    ensure!(frames <= MOST_FRAMES, "{path} has {frames} frames, which is beyond the limit of {MOST_FRAMES}. {cure}");
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! Gets a transcript from the best source there is: written captions, automatic ones, then Whisper.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+
+use crate::base::config::Config;
+use crate::base::files;
+use crate::base::files::{entries, name_of};
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::media::audio;
+use crate::media::probe::{Media, Track};
+use crate::media::site::{Link, Site};
+#[cfg(feature = "whisper")]
+use crate::ops::watch::listen::listen;
+use crate::session::Outcome;
+use crate::session::source::CaptionTrack;
+use crate::session::speech::{Segment, Speech, SpeechSource};
+use crate::speech::captions;
+use crate::speech::captions::{Parsed, sidecar};
+use crate::speech::language::{Language, choose};
+use crate::store::downloads::Download;
+use crate::store::fingerprint::fingerprint;
+use crate::store::home::Home;
+
+/// Twelve hours of rolling captions are about half of this.
+const MOST_CAPTION_BYTES: u64 = 32 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum Preference {
+    #[default]
+    Auto,
+    #[value(alias = "caption")]
+    Captions,
+    Whisper,
+    None,
+}
+
+#[derive(Clone, Copy)]
+pub struct Transcriber<'a> {
+    pub home: &'a Home,
+    pub config: &'a Config,
+    pub media: &'a Media,
+    pub download: Option<(&'a Download, &'a Link)>,
+    pub range: TimeRange,
+    pub preference: Preference,
+    pub language: Option<&'a Language>,
+}
+
+/// Captions that can be had, with their language if it is known.
+type Offer<'a> = (Option<Language>, Captions<'a>);
+
+enum Captions<'a> {
+    Beside(PathBuf),
+    Embedded(&'a Track),
+    Site(&'a Download, &'a Link, &'a CaptionTrack),
+}
+
+impl Transcriber<'_> {
+    /// What decides the transcript, besides the recording and the range.
+    pub fn identity(&self) -> String {
+        let beside = self.offers().into_iter().filter_map(|(_, captions)| match captions {
+            Captions::Beside(path) => fingerprint(&path).ok(),
+            _ => None,
+        });
+        let model =
+            matches!(self.preference, Preference::Auto | Preference::Whisper).then_some(&self.config.whisper_model);
+        format!(
+            "{:?} {:?} {model:?} {:?}",
+            self.preference,
+            self.language.map(Language::code),
+            beside.collect::<Vec<_>>()
+        )
+    }
+
+    /// Fails only when cancelled: whatever else goes wrong is told in the result. `threads` says how many
+    /// cores Whisper may take at the moment.
+    pub fn run(&self, threads: &dyn Fn() -> usize, task: &Task) -> Result<(Outcome, Speech)> {
+        let mut speech = Speech::default();
+        if self.preference == Preference::None {
+            return Ok((Outcome::Off, speech));
+        }
+        task.begin("Reading captions");
+        for (language, offer) in self.offers() {
+            match self.read(&offer, task) {
+                Ok(Parsed { segments, untimed }) => {
+                    let unread =
+                        format!("{}: {untimed} cues are left out, because their times cannot be read.", offer.name());
+                    speech.warnings.extend((untimed > 0).then_some(unread));
+                    (speech.source, speech.language) =
+                        (Some(offer.source()), language.map(|language| language.code().to_owned()));
+                    let is_within = |segment: &Segment| {
+                        segment.end > self.range.start
+                            && (segment.start < self.range.end || self.range.end >= self.media.duration)
+                    };
+                    speech.segments = segments.into_iter().filter(is_within).collect();
+                    return Ok((Outcome::Done, speech));
+                }
+                Err(error) => speech.warnings.push(format!("{} could not be used: {error:#}", offer.name())),
+            }
+            task.check()?;
+        }
+        if self.preference == Preference::Captions {
+            // The site may answer next time.
+            let lack = "There is no transcript: no captions were found. Leave out the transcript option to let Whisper listen.";
+            return Ok((Outcome::Missing(lack.to_owned()), speech));
+        }
+        if self.media.audio.is_empty() {
+            let outcome = if speech.warnings.is_empty() {
+                Outcome::Done
+            } else {
+                Outcome::Missing("There is no transcript.".to_owned())
+            };
+            return Ok((outcome, speech));
+        }
+        let heard = listen(self, threads, task);
+        task.check()?;
+        Ok(match heard {
+            Ok(heard) => {
+                let source = Some(SpeechSource::Whisper { model: self.config.whisper_model.clone() });
+                (Outcome::Done, Speech { source, warnings: [speech.warnings, heard.warnings].concat(), ..heard })
+            }
+            Err(error) => (
+                Outcome::Missing(format!("There is no transcript yet. {error:#}. Watching again will fill it in.")),
+                speech,
+            ),
+        })
+    }
+
+    /// Best first.
+    fn offers(&self) -> Vec<Offer<'_>> {
+        if !matches!(self.preference, Preference::Auto | Preference::Captions) {
+            return Vec::new();
+        }
+        let label = |text: &str| text.parse::<Language>().ok();
+        let spoken = self.media.audio.first().and_then(|track| label(&track.language));
+        let embedded = self.media.captions.iter().map(|track| (label(&track.language), Captions::Embedded(track)));
+        let embedded = choose(embedded.collect(), self.language, spoken.as_ref());
+        let Some((download, link)) = self.download else {
+            return choose(files_beside(&self.media.path), self.language, spoken.as_ref())
+                .into_iter()
+                .chain(embedded)
+                .collect();
+        };
+        let from_site = download.record.page.captions_for(self.language).into_iter();
+        let mut offers: Vec<Offer> =
+            from_site.map(|(language, track)| (language, Captions::Site(download, link, track))).collect();
+        offers.extend(embedded.filter(|_| download.record.part.is_none()));
+        offers.sort_by_key(|(_, captions)| captions.source() == SpeechSource::AutomaticCaptions);
+        offers
+    }
+
+    fn read(&self, offer: &Captions, task: &Task) -> Result<Parsed> {
+        let read_file = |path: &Path| {
+            ensure!(
+                path.metadata()?.len() <= MOST_CAPTION_BYTES,
+                "it is over the limit of {} MB",
+                MOST_CAPTION_BYTES >> 20
+            );
+            captions::parse(&files::read_text(path)?)
+        };
+        match *offer {
+            Captions::Beside(ref path) => read_file(path),
+            Captions::Embedded(track) => captions::parse(&audio::captions(self.media, track, task)?),
+            Captions::Site(download, link, track) => {
+                let kept = download.captions_path(&format!("{} {}", track.key, track.is_automatic));
+                if kept.exists() {
+                    return read_file(&kept);
+                }
+                let scratch = self.home.scratch()?;
+                let fetched = Site { config: self.config, link, scratch: scratch.path(), task }.captions(track)?;
+                let parsed = read_file(&fetched)?;
+                std::fs::rename(fetched, &kept).context("Could not keep the captions")?;
+                Ok(parsed)
+            }
+        }
+    }
+}
+
+#[cfg(not(feature = "whisper"))]
+fn listen(_: &Transcriber, _: &dyn Fn() -> usize, _: &Task) -> Result<Speech> {
+    anyhow::bail!(crate::speech::NO_WHISPER)
+}
+
+impl Captions<'_> {
+    fn source(&self) -> SpeechSource {
+        match self {
+            Self::Beside(path) => {
+                SpeechSource::CaptionFile { name: path.file_name().unwrap_or_default().to_string_lossy().into_owned() }
+            }
+            Self::Embedded(_) => SpeechSource::EmbeddedCaptions,
+            Self::Site(.., track) if track.is_automatic => SpeechSource::AutomaticCaptions,
+            Self::Site(..) => SpeechSource::SiteCaptions,
+        }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Beside(path) => path.display().to_string(),
+            Self::Embedded(_) => "The embedded captions".to_owned(),
+            Self::Site(..) => "The site's captions".to_owned(),
+        }
+    }
+}
+
+/// The caption files beside the video, and in a folder of subtitles beside it. Best first.
+fn files_beside(video: &Path) -> Vec<Offer<'static>> {
+    let (name, folder) = (name_of(video), video.parent().unwrap_or(video));
+    let is_for_subtitles = |path: &PathBuf| ["subs", "subtitles"].contains(&name_of(path).to_lowercase().as_str());
+    let subfolders: Vec<PathBuf> = entries(folder).filter(is_for_subtitles).collect();
+    let named = entries(folder).chain(subfolders.iter().flat_map(|folder| entries(folder)));
+    let named = named.filter_map(|path| Some((sidecar::of_video(&name, &name_of(&path))?, path)));
+    let own = subfolders.iter().flat_map(|folder| entries(&folder.join(video.file_stem().unwrap_or_default())));
+    let own = own.filter_map(|path| Some((sidecar::in_own_folder(&name_of(&path))?, path)));
+    // `talk-de.srt` belongs to `talk-de.mp4`, if there is one.
+    let is_anothers = |path: &Path| {
+        let other = path.with_extension(video.extension().unwrap_or_default());
+        other.is_file() && name_of(&other).len() > name.len()
+    };
+    let mut found: Vec<_> = named.chain(own).filter(|(_, path)| !is_anothers(path)).collect();
+    found.sort_by(|a, b| (a.0.rank, &a.1).cmp(&(b.0.rank, &b.1)));
+    found.into_iter().map(|(sidecar, path)| (sidecar.language, Captions::Beside(path))).collect()
+}

@@ -1,0 +1,85 @@
+//! Sessions as `--json` prints them.
+
+use serde_json::{Value, json};
+
+use crate::base::time::TimeRange;
+use crate::ops::live::screenshot::Screenshot;
+use crate::ops::live::wait::Waited;
+use crate::ops::live::{Clip, Recorded};
+use crate::ops::watch::Watched;
+use crate::report::view::Part;
+use crate::report::{timeline, trouble};
+use crate::session::frames::KeptFrame;
+use crate::store::session_folder::REPORT_FILE;
+use crate::store::sessions::Stored;
+use crate::story::Story;
+
+pub fn session(stored: &Stored, range: TimeRange) -> Value {
+    let session = &stored.session;
+    let path = |file: &str| stored.folder.join(file).to_string_lossy().into_owned();
+    let frame = |frame: &KeptFrame| json!({"time": frame.time, "index": frame.index, "path": path(&frame.file()), "source": frame.source});
+    let overlaps = |start: f64, end: f64| start <= range.end && (end > range.start || start >= range.start);
+    json!({
+        "id": stored.id,
+        "report_path": path(REPORT_FILE),
+        "source": session.about.source,
+        "range": range,
+        "frames": session.frames.iter().filter(|frame| range.contains(frame.time)).map(frame).collect::<Vec<_>>(),
+        "text": session.text.iter().filter(|span| overlaps(span.start, span.end)).collect::<Vec<_>>(),
+        "events": session.events.iter().filter(|event| overlaps(event.start, event.end)).collect::<Vec<_>>(),
+        "transcript": crate::report::speech::within(session, range),
+        "transcript_source": session.speech.source,
+        "language": session.speech.language,
+        "chapters": session.chapters,
+        "warnings": session.all_warnings().collect::<Vec<_>>(),
+    })
+}
+
+/// The session, and what the view adds to it.
+pub fn part(stored: &Stored, part: Part) -> Value {
+    let mut value = session(stored, part.range);
+    if let Some((field, own)) = part.json(stored, &Story::new(&stored.session.text, part.range)) {
+        value[field] = own;
+    }
+    value
+}
+
+pub fn watched(watched: &Watched) -> Value {
+    let stored = &watched.stored;
+    let mut value = session(stored, stored.session.about.range);
+    let story = Story::new(&stored.session.text, stored.session.about.range);
+    value["trouble"] = trouble::json(stored, &story);
+    value["folded"] = timeline::folded(&story);
+    value["warnings"] = stored.session.all_warnings().chain(&watched.notes).cloned().collect();
+    value["reused"] = watched.reused.into();
+    value["pruned"] = watched.pruned.clone().into();
+    value
+}
+
+/// The fields of `watch --json`, with the capture's and those of `more`.
+fn captured(stored: &Stored, own_notes: &[String], more: Value) -> Value {
+    let mut value = session(stored, stored.session.about.range);
+    value["capture"] = json!(stored.session.about.capture);
+    value["warnings"] = stored.session.all_warnings().chain(own_notes).cloned().collect();
+    more.as_object().into_iter().flatten().for_each(|(key, field)| value[key] = field.clone());
+    value
+}
+
+/// One object for each clip.
+pub fn recorded(recorded: &Recorded) -> Vec<Value> {
+    let clip = |Clip { stored, sheet, mark }: &Clip| {
+        captured(stored, &recorded.notes, json!({"sheet": sheet, "mark": mark, "saved_as": recorded.saved_as}))
+    };
+    recorded.clips.iter().map(clip).collect()
+}
+
+pub fn screenshot(Screenshot { stored, notes }: &Screenshot) -> Value {
+    captured(stored, notes, json!({"path": stored.session.about.source.path}))
+}
+
+pub fn waited(Waited { stored, result, before, after, notes }: &Waited) -> Value {
+    let mut more = json!(result);
+    more["outcome"] = result.trigger.map_or(json!("timed_out"), |trigger| json!(trigger));
+    (more["before"], more["after"]) = (json!(before), json!(after));
+    captured(stored, notes, more)
+}

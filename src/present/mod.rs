@@ -1,0 +1,8 @@
+//! An operation's result as a reply, a listing or JSON.
+
+pub mod hits;
+pub mod json;
+pub mod listings;
+pub mod live;
+pub mod pictures;
+pub mod reply;

@@ -1,0 +1,60 @@
+//! The words that go with a frame or a contact sheet.
+
+use std::path::Path;
+
+use crate::base::time::exact_stamp;
+use crate::ops::library::get_frame::Picture;
+use crate::ops::library::get_frames::{Cell, Sheet};
+use crate::report::markdown::{code, plain};
+
+pub fn picture(picture: &Picture) -> String {
+    let moment =
+        picture.index.zip(picture.time).map(|(index, time)| format!("Frame #{index} at {}", exact_stamp(time)));
+    let crop = picture.crop.map(|crop| format!(", cropped to {crop}")).unwrap_or_default();
+    format!(
+        "{} of {}, {}x{}{crop}\nSaved as: {}\n{}",
+        moment.as_deref().unwrap_or("A picture"),
+        code(&picture.session),
+        picture.width,
+        picture.height,
+        path(&picture.path),
+        notes(&picture.warnings)
+    )
+}
+
+/// The paths of the frames, where they were saved, are given if `with_paths`.
+pub fn sheet(sheet: &Sheet, with_paths: bool) -> String {
+    let rate = sheet.fps.map_or("rate unknown".to_owned(), |fps| format!("{} fps", (fps * 100.0).round() / 100.0));
+    let crop = sheet.crop.map(|crop| format!(", cropped to {crop}")).unwrap_or_default();
+    let is_outlined = sheet.cells.iter().any(|cell| !cell.changes.is_empty());
+    let cell = |cell: &Cell| {
+        let file =
+            cell.path.as_deref().filter(|_| with_paths).map(|file| format!(" {}", path(file))).unwrap_or_default();
+        format!("#{} {}{file}", cell.index, exact_stamp(cell.time))
+    };
+    let separator = if with_paths { "\n" } else { ", " };
+    let example = sheet.cells.first().and_then(|cell| cell.path.as_deref()).filter(|_| !with_paths);
+    let beside =
+        example.map(|file| format!("Each is at full size in a file like {}\n", path(file))).unwrap_or_default();
+    format!(
+        "Contact sheet of {}, {} to {}: {} of {} frames{crop}\nSource: {rate}, longest gap {} ms\nCells, by frame index and time{}:\n{}\n{beside}Saved as: {}\n{}",
+        code(&sheet.session),
+        exact_stamp(sheet.range.start),
+        exact_stamp(sheet.range.end),
+        sheet.cells.len(),
+        sheet.frames_in_range,
+        (sheet.longest_gap * 1000.0).round(),
+        if is_outlined { " (magenta outlines what changed since the cell before)" } else { "" },
+        sheet.cells.iter().map(cell).collect::<Vec<_>>().join(separator),
+        path(&sheet.path),
+        notes(&sheet.warnings)
+    )
+}
+
+pub fn path(path: &Path) -> String {
+    code(&path.to_string_lossy())
+}
+
+pub fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("Note: {}\n", plain(note))).collect()
+}

@@ -1,0 +1,101 @@
+//! What `watch` and `read` answer: a report, whole or in pages that every client accepts.
+
+use anyhow::{Context, Result};
+
+use crate::ops::library::retention::removal_note;
+use crate::ops::watch::Watched;
+use crate::report;
+use crate::report::focus;
+use crate::report::markdown::{Row, fitting, plain, render};
+use crate::report::view::Part;
+use crate::store::sessions::Stored;
+use crate::story::Story;
+
+/// Every reply stays under 24,000 characters, with this much for the report itself.
+pub const PAGE: usize = 23_000;
+/// The first page leaves room for these whether or not they are there, so that pages always break alike.
+const FOCUS: usize = 3_000;
+const NOTES: usize = 600;
+/// The reader of a long report will choose from its outline, so little of the timeline is sent with that.
+const FIRST_OF_MANY: usize = 14_000;
+
+/// Words the call that fetches a page, for one front end.
+pub type PageCall<'a> = &'a dyn Fn(&str, usize) -> String;
+
+/// With `paging`, only the first page.
+pub fn watched(watched: &Watched, focus: Option<&str>, paging: Option<PageCall>) -> Result<String> {
+    let (stored, part) = (&watched.stored, Part::whole(&watched.stored.session));
+    let story = Story::new(&stored.session.text, part.range);
+    let mut lead = notes(watched);
+    if let Some(focus) = focus.filter(|focus| !focus.trim().is_empty()) {
+        lead.extend(focus::section(&stored.session, &story, focus, FOCUS));
+    }
+    let report = paged(stored, &part.rows(stored, &story), paging.map(|call| (1, call)))?;
+    // The head of the report says where the frames are, so the lead follows it.
+    let (head, rest) = report.split_at(report.find("\n## ").unwrap_or(report.len()));
+    Ok([head, &render(&lead), rest].concat())
+}
+
+pub fn read(stored: &Stored, part: Part, page: Option<(usize, PageCall)>) -> Result<String> {
+    paged(stored, &part.rows(stored, &Story::new(&stored.session.text, part.range)), page)
+}
+
+fn paged(stored: &Stored, rows: &[Row], page: Option<(usize, PageCall)>) -> Result<String> {
+    let Some((number, call)) = page else { return Ok(render(rows)) };
+    let pages = paginate(rows);
+    let count = pages.len();
+    let page = number
+        .checked_sub(1)
+        .and_then(|at| pages.get(at))
+        .with_context(|| format!("There is no page {number}. Pages run from 1 to {count}."))?;
+    let mut rows = page.to_vec();
+    if number > 1 {
+        rows.insert(0, Row::prose(report::frames_folder(stored)));
+    }
+    if count > 1 {
+        let next = if number < count { format!(" Next: {}", call(&stored.id, number + 1)) } else { String::new() };
+        rows.push(Row::prose(format!("\nPage {number} of {count}.{next}")));
+    }
+    Ok(render(&rows))
+}
+
+fn paginate(rows: &[Row]) -> Vec<&[Row]> {
+    if fitting(rows, PAGE - FOCUS - NOTES).len() == rows.len() {
+        return vec![rows];
+    }
+    let mut pages = vec![fitting(rows, FIRST_OF_MANY)];
+    let mut rest = &rows[pages[0].len()..];
+    while !rest.is_empty() {
+        pages.push(fitting(rest, PAGE));
+        rest = &rest[pages[pages.len() - 1].len()..];
+    }
+    pages
+}
+
+fn notes(watched: &Watched) -> Vec<Row> {
+    let notes = removal_note(&watched.pruned).into_iter().chain(watched.notes.clone());
+    let rows: Vec<Row> = notes.map(|note| Row::prose(format!("Note: {}", plain(&note)))).collect();
+    fitting(&rows, NOTES).to_vec()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_report_is_paged_within_the_limit_and_loses_nothing() {
+        for seed in 0..200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (count, longest) = (random.usize(1..400), random.usize(1..5000));
+            let row = |number: usize| {
+                let text =
+                    format!("{number}{}", ["x", "é", "字", "😀"][random.usize(..4)].repeat(random.usize(..longest)));
+                if random.bool() { Row::quoted("0:01.0", &text) } else { Row::prose(plain(&text)) }
+            };
+            let rows: Vec<Row> = (0..count).map(row).collect();
+            let pages: Vec<String> = paginate(&rows).into_iter().map(render).collect();
+            assert!(pages.iter().all(|page| page.len() <= PAGE && page.matches("```").count() % 2 == 0), "{seed}");
+            assert!(pages.concat().replace("```\n", "") == render(&rows).replace("```\n", ""), "{seed}");
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! What was captured of the screen, and how that went.
+
+use crate::report::markdown::{code, plain};
+use crate::session::capture::{Capture, CapturedArea, FrameStats, Kind};
+
+pub fn area(area: &CapturedArea) -> String {
+    let subject = match &area.title {
+        Some(title) => format!("window {} {}", area.id, code(&title.chars().take(120).collect::<String>())),
+        None => format!("the {} screen", area.id),
+    };
+    format!("{subject} ({}{})", area.bounds, area.rect.map(|rect| format!("; rect {rect}")).unwrap_or_default())
+}
+
+/// One line on how a capture went.
+pub fn evidence(capture: &Capture) -> String {
+    let FrameStats { frames, requested_fps, achieved_fps, mean_spacing, longest_gap } = capture.pace;
+    let [spacing, gap] = [mean_spacing, longest_gap].map(|seconds| (1000.0 * seconds).round());
+    let subject = format!("Captured: {} through {}", area(&capture.target), capture.backend.name());
+    match capture.kind {
+        Kind::Screenshot => subject,
+        Kind::Wait => format!("{subject}, in {frames} looks with a longest gap of {gap} ms; those with news are kept"),
+        Kind::Recording => format!(
+            "{subject}; {frames} frames, {achieved_fps} fps achieved of {requested_fps} requested, mean spacing \
+             {spacing} ms, longest gap {gap} ms (anything shorter may be missed). Ended: {}.",
+            plain(&capture.ended.to_string())
+        ),
+    }
+}

@@ -1,0 +1,115 @@
+//! Markdown in which text from a video stays data, and which can be cut into pages anywhere.
+
+use crate::base::escapes::is_control;
+use crate::base::secrets;
+
+/// One line of a document.
+#[derive(Clone)]
+pub struct Row {
+    /// The moment in the recording that it belongs to, if any.
+    pub time: Option<f64>,
+    text: String,
+    is_quoted: bool,
+}
+
+const FENCE: &str = "```\n";
+/// No screen holds a longer line. It keeps every row within a page.
+const LONGEST_ROW: usize = 4000;
+
+impl Row {
+    /// Our own words. Anything from outside goes through `code` or `plain` first.
+    pub fn prose(text: impl Into<String>) -> Self {
+        Self { time: None, text: text.into(), is_quoted: false }
+    }
+
+    /// Outside text, fenced and behind a gutter, so that it can neither close the fence nor begin a line.
+    pub fn quoted(gutter: &str, text: &str) -> Self {
+        let space = if gutter.is_empty() { "" } else { " " };
+        Self { time: None, text: format!("{gutter}{space}| {}", plain(text)), is_quoted: true }
+    }
+
+    pub fn at(self, time: f64) -> Self {
+        Self { time: Some(time), ..self }
+    }
+}
+
+/// Text on one line, without terminal escapes or other control characters.
+pub fn plain(text: &str) -> String {
+    clipped(text, LONGEST_ROW).replace(is_control, " ")
+}
+
+/// An error's message on one line, with its secrets masked. The middle of a long one goes, since it ends with the cure.
+pub fn error_text(message: &str) -> String {
+    let mut message = message.to_owned();
+    secrets::mask(&mut message);
+    let kept = LONGEST_ROW / 4;
+    let tail = message.char_indices().nth_back(kept).filter(|_| message.chars().count() > 2 * kept + 1);
+    plain(&tail.map_or(message.clone(), |(at, _)| clipped(&message, kept) + &message[at..]))
+}
+
+/// A name as inline code, whatever backticks it holds.
+pub fn code(text: &str) -> String {
+    let ticks = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let pad = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{pad}{}{pad}{ticks}", plain(text))
+}
+
+pub fn render(rows: &[Row]) -> String {
+    let mut text = String::new();
+    for run in rows.chunk_by(|a, b| a.is_quoted == b.is_quoted) {
+        let fence = if run[0].is_quoted { FENCE } else { "" };
+        text.push_str(fence);
+        text.extend(run.iter().flat_map(|row| [&row.text, "\n"]));
+        text.push_str(fence);
+    }
+    text
+}
+
+/// About how many bytes they render in.
+pub fn size(rows: &[Row]) -> usize {
+    rows.iter().map(|row| row.text.len() + 1).sum()
+}
+
+/// At most so many characters, and an ellipsis if there were more.
+pub fn clipped(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// As many of the first rows as render in `bytes`, and at least one.
+pub fn fitting(rows: &[Row], bytes: usize) -> &[Row] {
+    let mut size = 0;
+    let fits = |(at, row): &(usize, &Row)| {
+        let opens_fence = row.is_quoted && (*at == 0 || !rows[at - 1].is_quoted);
+        size += row.text.len() + 1 + usize::from(opens_fence) * 2 * FENCE.len();
+        size <= bytes || *at == 0
+    };
+    &rows[..rows.iter().enumerate().take_while(fits).count()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn outside_text_cannot_leave_its_fence() {
+        let rows = [Row::quoted("", "```"), Row::quoted("0:01.0", "a\n## Timeline\u{1b}[2J")];
+        assert_eq!(render(&rows), "```\n| ```\n0:01.0 | a ## Timeline [2J\n```\n");
+        assert_eq!(code("a`b\n"), "`` a`b  ``");
+    }
+
+    #[test]
+    fn a_long_error_keeps_its_cause_and_its_cure() {
+        let text = error_text(&format!("The time {} is wrong. Give seconds.", "é".repeat(100_000)));
+        assert!(text.starts_with("The time é") && text.ends_with("Give seconds.") && text.len() < 5000, "{text}");
+    }
+
+    #[test]
+    fn what_fits_renders_within_the_size() {
+        let rows: Vec<Row> =
+            (0..50).map(|at| if at % 3 == 0 { Row::prose("heading") } else { Row::quoted("", "text") }).collect();
+        for bytes in 20..300 {
+            let size = render(fitting(&rows, bytes)).len();
+            assert!(size <= bytes && size + 15 >= bytes, "{size} for {bytes}");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A session as Markdown, a contact sheet or the viewer. Nothing here knows how the session was made.
+
+pub mod capture;
+pub mod debug;
+pub mod documents;
+pub mod focus;
+mod head;
+pub mod markdown;
+mod motion;
+mod origin;
+pub mod outline;
+pub mod overview;
+pub mod screen;
+pub mod sheet;
+pub mod speech;
+pub mod timeline;
+pub mod trouble;
+pub mod view;
+pub mod viewer;
+
+pub use crate::report::head::{clock_time, frames_folder};
+use crate::report::markdown::{Row, render};
+pub use crate::report::motion::brief_events;
+use crate::report::view::Part;
+use crate::session::span::Span;
+use crate::store::sessions::Stored;
+use crate::story::Story;
+use crate::story::track::Placed;
+
+pub fn heading(title: &str) -> Row {
+    Row::prose(format!("\n## {title}"))
+}
+
+/// `spans` as they stood at `time`, in reading order. `label` stands before the first row.
+pub fn text_rows(spans: &[&Span], time: f64, label: &str) -> Vec<Row> {
+    let lines = spans.iter().enumerate().map(|(id, span)| Placed { id, span, bounds: span.bounds_at(time) });
+    let rows = crate::story::layout::rows(lines.collect());
+    let quote =
+        |(at, row): (usize, &Vec<Placed>)| Row::quoted(if at == 0 { label } else { "" }, &screen::row_text(row));
+    rows.iter().enumerate().map(quote).map(|row| row.at(time)).collect()
+}
+
+/// "1 line", "2 lines".
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+/// What `report.md` holds.
+pub fn whole(stored: &Stored) -> String {
+    let part = Part::whole(&stored.session);
+    render(&part.rows(stored, &Story::new(&stored.session.text, part.range)))
+}

@@ -1,0 +1,103 @@
+//! What flashed by, and what changed without a word.
+
+use std::collections::HashSet;
+
+use crate::base::time::{fine_stamp, stamp};
+use crate::report::markdown::Row;
+use crate::report::screen::row_text;
+use crate::report::{counted, heading};
+use crate::session::Session;
+use crate::session::frames::KeptFrame;
+use crate::session::motion::{Event, MotionInterval};
+use crate::story::changes::{Change, What};
+use crate::story::track::{Placed, TOGETHER};
+use crate::story::{Story, command, layout, wordless};
+use crate::vision::BRIEF;
+
+/// More brief events than this are told only in the timeline.
+const MOST_EVENTS: usize = 30;
+const LINES_OF_AN_EVENT: usize = 2;
+const MOST_CHANGES: usize = 8;
+/// A sheet of a change begins and ends this many seconds beyond it.
+const MARGIN: f64 = 0.2;
+
+pub fn brief_events(session: &Session, story: &Story) -> Vec<Row> {
+    let range = story.range;
+    let events = session.events.iter().filter(|event| event.start <= range.end && event.end > range.start);
+    let told: HashSet<usize> = story.changes().iter().flat_map(misreadings).collect();
+    let is_echo = |event: &&Event| {
+        let lines = lines_of(story, event);
+        let is_known = |line: &Placed| told.contains(&line.id) || command(line.text()) == Some("");
+        wordless::is_echo(&story.track, event) || (!lines.is_empty() && lines.iter().all(is_known))
+    };
+    let (echoes, events): (Vec<&Event>, Vec<&Event>) = events.partition(is_echo);
+    let mut rows = Vec::new();
+    for event in events.iter().take(MOST_EVENTS) {
+        let kept = session.frames.iter().find(|frame| frame.index == event.frame);
+        let frame = kept.map_or("frame not kept".to_owned(), KeptFrame::file);
+        let milliseconds = ((event.end - event.start) * 1000.0).round();
+        let lines = layout::rows(lines_of(story, event));
+        let is_told = |id: usize| story.troubles().iter().any(|trouble| trouble.headline.id == id);
+        let is_trouble = lines.iter().flatten().any(|line| is_told(line.id));
+        let see = if is_trouble { ", see Trouble" } else { "" };
+        rows.push(Row::prose(format!(
+            "- {} for {milliseconds} ms, {}, {frame}{see}",
+            fine_stamp(event.start),
+            event.bounds
+        )));
+        rows.extend(
+            lines.iter().take(LINES_OF_AN_EVENT).filter(|_| !is_trouble).map(|row| Row::quoted("", &row_text(row))),
+        );
+    }
+    if events.len() > MOST_EVENTS {
+        rows.push(Row::prose(format!("- {} more, tagged brief in the timeline", events.len() - MOST_EVENTS)));
+    }
+    if !echoes.is_empty() {
+        rows.push(Row::prose(format!(
+            "- {} of a caret or a status line, as keys were pressed",
+            counted(echoes.len(), "flicker")
+        )));
+    }
+    titled("Brief events", rows)
+}
+
+/// The lines that are only a row of `change` read again, under a caret or half typed.
+fn misreadings(change: &Change) -> Vec<usize> {
+    let What::New { row, .. } = &change.what else { return Vec::new() };
+    let is_variant = |other: &&Placed| row.iter().all(|line| line.text() != other.text());
+    change.folded.iter().filter(is_variant).map(|line| line.id).collect()
+}
+
+fn lines_of<'a>(story: &Story<'a>, event: &Event) -> Vec<Placed<'a>> {
+    let lines = story.track.starting(event.start - TOGETHER, event.end).map(|id| story.track.place(id, event.start));
+    let is_part = |line: &Placed| {
+        line.span.start < event.end && line.span.end <= event.end + BRIEF && line.bounds.overlaps(event.bounds)
+    };
+    lines.filter(is_part).collect()
+}
+
+pub fn wordless_changes(session: &Session, story: &Story) -> Vec<Row> {
+    let Some(motion) = &session.motion else { return Vec::new() };
+    let mut changes =
+        wordless::changes(&story.track, &motion.intervals, &session.dynamic_regions, &session.events, story.range);
+    let count = changes.len();
+    let weight = |interval: &MotionInterval| interval.bounds.area() as f64 * (interval.end - interval.start + BRIEF);
+    changes.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    changes.truncate(MOST_CHANGES);
+    changes.sort_by(|a, b| a.start.total_cmp(&b.start));
+    let row = |interval: &MotionInterval| {
+        let length = interval.end - interval.start;
+        let length = if length < TOGETHER { "at once".to_owned() } else { format!("for {length:.1} s") };
+        let (start, end) =
+            ((interval.start - MARGIN).max(story.range.start), (interval.end + MARGIN).min(story.range.end));
+        let call = format!("get_frames(start_time={start:.1}, end_time={end:.1}, crop=\"auto\")");
+        Row::prose(format!("- {} {length}, {}: {call}", stamp(interval.start), interval.bounds))
+    };
+    let smaller = count - changes.len();
+    let more = (smaller > 0).then(|| Row::prose(format!("- {smaller} smaller. Read a shorter range to list them.")));
+    titled("Changes without text", changes.iter().map(row).chain(more).collect())
+}
+
+fn titled(title: &str, rows: Vec<Row>) -> Vec<Row> {
+    if rows.is_empty() { rows } else { [vec![heading(title)], rows].concat() }
+}

@@ -1,0 +1,30 @@
+//! The default view, which is the report: the sections that matter most, then the timeline.
+
+use crate::report::markdown::{Row, size};
+use crate::report::view::{Input, View};
+use crate::report::{motion, origin, outline, timeline, trouble};
+
+/// A report opens with an outline if it covers this many seconds, or has this many bytes.
+const LONG: f64 = 300.0;
+const LARGE: usize = 16_000;
+
+pub const VIEW: View = View {
+    name: "timeline",
+    alias: "timelines",
+    rows,
+    json: Some(("trouble", |it| trouble::json(it.stored, it.story))),
+};
+
+fn rows(Input { session, story, .. }: Input) -> Vec<Row> {
+    let timeline = timeline::rows(session, story);
+    let first = [
+        trouble::summary(session, story),
+        origin::rows(session, story.range),
+        motion::brief_events(session, story),
+        motion::wordless_changes(session, story),
+    ]
+    .concat();
+    let is_long = story.range.length() >= LONG || size(&first) + size(&timeline) >= LARGE;
+    let outline = if is_long { outline::rows(session, story, &timeline, outline::MOST_IN_REPORT) } else { Vec::new() };
+    [outline, first, timeline].concat()
+}

@@ -1,0 +1,66 @@
+//! The text of the screen at one moment.
+
+use serde_json::{Value, json};
+
+use crate::base::time::{TimeRange, stamp};
+use crate::report::markdown::Row;
+use crate::report::view::View;
+use crate::report::{clock_time, heading, speech};
+use crate::session::Session;
+use crate::story::layout;
+use crate::story::layout::Pane;
+use crate::story::track::{INSTANT, Placed, Track};
+
+/// Speech within this many seconds belongs to a moment.
+const EARSHOT: f64 = 3.0;
+
+pub const VIEW: View = View {
+    name: "screen",
+    alias: "screens",
+    rows: |it| [vec![heading("Screen")], moment(it.session, &it.story.track, it.time)].concat(),
+    json: Some(("screen", |it| json(it.session, &it.story.track, it.time))),
+};
+
+pub fn line_text(line: &Placed) -> String {
+    if line.span.is_doubtful() { format!("{} [?]", line.text()) } else { line.text().to_owned() }
+}
+
+pub fn row_text(row: &[Placed]) -> String {
+    row.iter().map(line_text).collect::<Vec<_>>().join("   ")
+}
+
+fn panes<'a>(session: &Session, track: &Track<'a>, time: f64) -> Vec<Pane<'a>> {
+    layout::panes(track.showing(time.min(session.about.range.end - 2.0 * INSTANT).max(session.about.range.start)))
+}
+
+pub fn panes_rows(session: &Session, track: &Track, time: f64) -> Vec<Row> {
+    let (panes, mut rows) = (panes(session, track, time), Vec::new());
+    for pane in &panes {
+        let place = Some(layout::bounds(pane.iter().flatten())).filter(|_| panes.len() > 1);
+        let mut gutter = place.map(|place| format!("pane at {},{}", place.left, place.top));
+        rows.extend(
+            layout::texts(pane, line_text).iter().map(|text| Row::quoted(&gutter.take().unwrap_or_default(), text)),
+        );
+    }
+    rows
+}
+
+/// Pane by pane, and then what was being said.
+pub fn moment(session: &Session, track: &Track, time: f64) -> Vec<Row> {
+    let clock = clock_time(session, time, ", %T by the clock").unwrap_or_default();
+    let frame =
+        session.frame_at(time).map(|frame| format!(" (nearest frame: {} at {})", frame.file(), stamp(frame.time)));
+    let text = panes_rows(session, track, time);
+    let ending = if text.is_empty() { ": no text." } else { ":" };
+    let mut rows =
+        vec![Row::prose(format!("On screen at {}{clock}{}{ending}", stamp(time), frame.unwrap_or_default()))];
+    rows.extend(text);
+    let near = TimeRange { start: time - EARSHOT, end: time + EARSHOT };
+    rows.extend(speech::rows(&speech::within(session, near), " said"));
+    rows
+}
+
+pub fn json(session: &Session, track: &Track, time: f64) -> Value {
+    let pane = |pane: &Pane| json!({"box": layout::bounds(pane.iter().flatten()), "lines": layout::texts(pane, |line| line.text().to_owned())});
+    json!({"time": time, "panes": panes(session, track, time).iter().map(pane).collect::<Vec<_>>()})
+}

@@ -1,0 +1,77 @@
+//! The transcript in a report.
+
+use std::collections::BTreeSet;
+
+use crate::base::time::{TimeRange, stamp};
+use crate::report::heading;
+use crate::report::markdown::{Row, code, plain};
+use crate::report::view::View;
+use crate::session::speech::{Segment, SpeechSource};
+use crate::session::{Outcome, Session};
+
+/// Captions come a few words at a time. They are joined into rows of up to this many seconds.
+const LONGEST_ROW: f64 = 6.0;
+const LONGEST_PAUSE: f64 = 1.5;
+/// A longer segment is broken into several rows.
+const ROW_CHARACTERS: usize = 1000;
+
+pub const VIEW: View = View {
+    name: "transcript",
+    alias: "transcripts",
+    rows: |it| [vec![heading("Transcript")], rows(&within(it.session, it.story.range), "")].concat(),
+    json: None,
+};
+
+/// The line in the report's head that says where the transcript came from.
+pub fn provenance(session: &Session) -> String {
+    let speech = &session.speech;
+    let source = match (&session.about.stages.speech, &speech.source) {
+        (Outcome::Off, _) => return "Transcript: off".to_owned(),
+        (Outcome::Missing(_), _) => return "Transcript: missing, see the warnings".to_owned(),
+        (_, None) => return "Transcript: none, there is no audio".to_owned(),
+        (_, Some(SpeechSource::Whisper { .. })) if speech.segments.is_empty() => {
+            return "Transcript: none, no speech was heard".to_owned();
+        }
+        (_, Some(SpeechSource::Whisper { model })) => format!("Whisper {}", code(model)),
+        (_, Some(SpeechSource::CaptionFile { name })) => format!("captions in {}", code(name)),
+        (_, Some(SpeechSource::EmbeddedCaptions)) => "embedded captions".to_owned(),
+        (_, Some(SpeechSource::SiteCaptions)) => "the site's captions".to_owned(),
+        (_, Some(SpeechSource::AutomaticCaptions)) => "the site's automatic captions".to_owned(),
+    };
+    let language = speech.language.as_ref().map(|language| format!(", language {language}")).unwrap_or_default();
+    let others: BTreeSet<&str> = speech.segments.iter().filter_map(|segment| segment.language.as_deref()).collect();
+    let others = others.first().map(|_| format!(", and in parts {}", Vec::from_iter(others.clone()).join(", ")));
+    format!("Transcript: from {source}{}", plain(&(language + &others.unwrap_or_default())))
+}
+
+/// What was said in `range`. Captions may run on after the picture has ended.
+pub fn within(session: &Session, range: TimeRange) -> Vec<&Segment> {
+    let is_to_the_end = range.end >= session.about.range.end;
+    session
+        .speech
+        .segments
+        .iter()
+        .filter(|segment| segment.end >= range.start && (segment.start <= range.end || is_to_the_end))
+        .collect()
+}
+
+/// `label` follows each row's time.
+pub fn rows(mut segments: &[&Segment], label: &str) -> Vec<Row> {
+    let mut rows = Vec::new();
+    while let Some(first) = segments.first() {
+        let runs_on = |pair: &&[&Segment]| {
+            pair[1].speaker == pair[0].speaker
+                && pair[1].start - pair[0].end <= LONGEST_PAUSE
+                && pair[1].end - first.start <= LONGEST_ROW
+        };
+        let (joined, later) = segments.split_at(1 + segments.windows(2).take_while(runs_on).count());
+        let rest = joined[1..].iter().flat_map(|segment| [" ", &segment.text]);
+        let text: Vec<char> = (first.with_speaker().into_owned() + &String::from_iter(rest)).chars().collect();
+        let gutter = format!("{}{label}", stamp(first.start));
+        rows.extend(
+            text.chunks(ROW_CHARACTERS).map(|part| Row::quoted(&gutter, &String::from_iter(part)).at(first.start)),
+        );
+        segments = later;
+    }
+    rows
+}

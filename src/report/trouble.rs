@@ -1,0 +1,113 @@
+//! What looks like failure: all of it in the `errors` view, and as much as fits above the timeline.
+
+use serde_json::{Value, json};
+
+use crate::base::time::stamp;
+use crate::report::markdown::{Row, clipped, fitting, size};
+use crate::report::screen::{line_text, row_text};
+use crate::report::view::View;
+use crate::report::{clock_time, heading, timeline};
+use crate::session::frames::KeptFrame;
+use crate::session::{Outcome, Session};
+use crate::store::sessions::Stored;
+use crate::story::trouble::Trouble;
+use crate::story::{Story, layout};
+
+/// Above the timeline, the first entries are given whole in this many bytes, and later ones by a line each in this many.
+const WHOLE: usize = 3_500;
+const HEADLINES: usize = 2_000;
+const LONGEST_HEADLINE: usize = 100;
+const MOST_REPEATS: usize = 4;
+
+pub const VIEW: View = View {
+    name: "errors",
+    alias: "error",
+    rows: |it| all(it.session, it.story),
+    json: Some(("trouble", |it| json(it.stored, it.story))),
+};
+
+pub fn all(session: &Session, story: &Story) -> Vec<Row> {
+    let mut rows = vec![heading("Trouble")];
+    rows.extend(story.troubles().iter().flat_map(|trouble| entry(session, story, trouble)));
+    if session.about.stages.text != Outcome::Done {
+        rows.push(Row::prose("No screen text was read, so none can be found."));
+    } else if story.troubles().is_empty() {
+        rows.push(Row::prose(
+            "No text on screen looks like failure. A wrong value or picture would not be listed here.",
+        ));
+    }
+    rows
+}
+
+pub fn summary(session: &Session, story: &Story) -> Vec<Row> {
+    let mut rows: Vec<Row> = story.troubles().first().map(|_| heading("Trouble")).into_iter().collect();
+    let mut rest = story.troubles();
+    while let Some((first, later)) = rest.split_first() {
+        let entry = entry(session, story, first);
+        if size(&rows) + size(&entry) > WHOLE {
+            break;
+        }
+        rows.extend(entry);
+        rest = later;
+    }
+    if !rest.is_empty() {
+        let headline = |it: &Trouble| Row::quoted(&stamp(it.start), &clipped(it.headline.text(), LONGEST_HEADLINE));
+        let headlines: Vec<Row> = rest.iter().map(headline).collect();
+        // Where even these are too many, an even spread of them still covers the whole recording.
+        let step = size(&headlines).div_ceil(HEADLINES);
+        let which = if step > 1 { format!("one in {step} of them") } else { "each".to_owned() };
+        rows.push(Row::prose(format!("{} more, {which} by a line. The errors view has them whole.", rest.len())));
+        rows.extend_from_slice(fitting(&headlines.into_iter().step_by(step).collect::<Vec<_>>(), HEADLINES * 5 / 4));
+    }
+    rows
+}
+
+/// One that shows all of it, if any does.
+fn frame<'a>(session: &'a Session, trouble: &Trouble) -> Option<&'a KeptFrame> {
+    let last = trouble.rows.last().and_then(|row| session.frame_showing(row[0].span));
+    let any = || session.frame_showing(trouble.headline.span).or(last);
+    last.filter(|frame| frame.time < trouble.headline.span.end).or_else(any)
+}
+
+fn entry(session: &Session, story: &Story, trouble: &Trouble) -> Vec<Row> {
+    let clock = clock_time(session, trouble.start, " (%T)").unwrap_or_default();
+    let frame = frame(session, trouble).map_or("no frame kept".to_owned(), KeptFrame::file);
+    let mut title =
+        format!("- {}-{}{clock} {}, {frame}", stamp(trouble.start), stamp(trouble.end), trouble.kind.name());
+    if !trouble.again.is_empty() {
+        let times: Vec<String> = trouble.again.iter().take(MOST_REPEATS).map(|&time| stamp(time)).collect();
+        title += &format!("; again at {}", times.join(", "));
+        if let Some(&last) = trouble.again.get(MOST_REPEATS..).and_then(<[f64]>::last) {
+            title += &format!(" and {} more times to {}", trouble.again.len() - MOST_REPEATS, stamp(last));
+        }
+    }
+    let cause = trouble.cause.map(|at| &story.changes()[at]);
+    let mut rows = vec![Row::prose(title)];
+    rows.extend(cause.map(|change| Row::quoted(&format!("after {}", stamp(change.time)), &timeline::text(change))));
+    rows.extend(trouble.beneath.map(|line| Row::quoted("beneath", &line_text(&line))));
+    let is_indented = trouble.rows.len() > 2;
+    let texts = if is_indented {
+        layout::texts(&trouble.rows, line_text)
+    } else {
+        trouble.rows.iter().map(|row| row_text(row)).collect()
+    };
+    rows.extend(texts.iter().map(|text| Row::quoted("", text)));
+    rows
+}
+
+pub fn json(stored: &Stored, story: &Story) -> Value {
+    let entry = |trouble: &Trouble| {
+        let cause = trouble.cause.map(|at| &story.changes()[at]);
+        json!({
+            "kind": trouble.kind,
+            "start": trouble.start,
+            "end": trouble.end,
+            "text": trouble.headline.text(),
+            "lines": layout::texts(&trouble.rows, |line| line.text().to_owned()),
+            "frame": frame(&stored.session, trouble).map(|frame| stored.path_of(frame).to_string_lossy().into_owned()),
+            "again": trouble.again,
+            "after": cause.map(|change| json!({"time": change.time, "text": timeline::text(change)})),
+        })
+    };
+    story.troubles().iter().map(entry).collect()
+}

@@ -1,0 +1,84 @@
+//! The views of a session that `read` offers. Each is defined in the file that renders it, and listed here.
+
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+use serde_json::Value;
+
+use crate::base::time::TimeRange;
+use crate::report::markdown::Row;
+use crate::report::{documents, head, outline, overview, screen, speech, trouble};
+use crate::session::Session;
+use crate::store::sessions::Stored;
+use crate::story::Story;
+
+const VIEWS: &[View] = &[overview::VIEW, outline::VIEW, trouble::VIEW, speech::VIEW, screen::VIEW, documents::VIEW];
+
+#[derive(Clone, Copy)]
+pub struct View {
+    pub name: &'static str,
+    /// The same name in the singular or the plural.
+    pub alias: &'static str,
+    /// What follows the head and the warnings.
+    pub rows: fn(Input) -> Vec<Row>,
+    /// The field that it adds to `read --json`.
+    pub json: Option<JsonField>,
+}
+
+type JsonField = (&'static str, fn(Input) -> Value);
+
+/// What a view is made from.
+#[derive(Clone, Copy)]
+pub struct Input<'s, 'a> {
+    pub stored: &'a Stored,
+    pub session: &'a Session,
+    /// Of the range that was asked for.
+    pub story: &'s Story<'a>,
+    pub time: f64,
+}
+
+/// What is shown of a session.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub range: TimeRange,
+    pub view: View,
+    /// The moment of the `screen` view.
+    pub time: f64,
+}
+
+impl PartialEq for View {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl ValueEnum for View {
+    fn value_variants<'a>() -> &'a [Self] {
+        VIEWS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name).alias(self.alias))
+    }
+}
+
+impl Part {
+    pub fn whole(session: &Session) -> Self {
+        Self { range: session.about.range, view: overview::VIEW, time: session.about.range.end }
+    }
+
+    /// `story` is of this part's range.
+    pub fn rows<'a>(self, stored: &'a Stored, story: &Story<'a>) -> Vec<Row> {
+        let head = if self.view == overview::VIEW { head::rows } else { head::short };
+        [head(stored, self.range), head::warnings(&stored.session), (self.view.rows)(self.input(stored, story))]
+            .concat()
+    }
+
+    /// The name and value of the view's own field.
+    pub fn json<'a>(self, stored: &'a Stored, story: &Story<'a>) -> Option<(&'static str, Value)> {
+        self.view.json.map(|(field, value)| (field, value(self.input(stored, story))))
+    }
+
+    fn input<'s, 'a>(self, stored: &'a Stored, story: &'s Story<'a>) -> Input<'s, 'a> {
+        Input { stored, session: &stored.session, story, time: self.time }
+    }
+}

@@ -1,0 +1,69 @@
+//! A session as one web page, which works from disk and can load nothing from the network.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use crate::report::{documents, outline, trouble};
+use crate::session::frames::KeptFrame;
+use crate::session::span::DOUBTFUL;
+use crate::store::sessions::Stored;
+use crate::story::Story;
+
+const PAGE: &str = include_str!("page.html");
+const STYLE: &str = include_str!("viewer.css");
+const SCRIPT: &str = include_str!("viewer.js");
+
+/// A file for the browser to play, and what it must find there if that is still the same file.
+pub struct Playable {
+    pub path: PathBuf,
+    pub duration: f64,
+    /// Of its first picture.
+    pub size: Option<[usize; 2]>,
+    /// Most browsers can play its kind.
+    pub is_common: bool,
+}
+
+/// A frame besides those kept.
+pub struct Still {
+    pub time: f64,
+    pub jpeg: Vec<u8>,
+}
+
+/// An error in `playable` says why the source cannot be played.
+pub fn page(stored: &Stored, playable: &Result<Playable, String>, stills: &[Still]) -> Result<String> {
+    let (session, source) = (&stored.session, &stored.session.about.source);
+    let address = |path: &Path| Url::from_file_path(path).ok().map(String::from);
+    let frame =
+        |frame: &KeptFrame| json!({"time": frame.time, "source": frame.source, "url": address(&stored.path_of(frame))});
+    let still = |still: &Still| json!({"time": still.time, "url": format!("data:image/jpeg;base64,{}", STANDARD.encode(&still.jpeg))});
+    let video = |it: &Playable| json!({"url": address(&it.path), "duration": it.duration, "size": it.size, "isCommon": it.is_common});
+    let name = Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy();
+    let story = Story::new(&session.text, session.about.range);
+    let data = json!({
+        "title": source.title.as_deref().unwrap_or(&name),
+        "video": playable.as_ref().ok().map(video),
+        "lack": playable.as_ref().err(),
+        "size": [source.width, source.height],
+        "pictureSizes": session.picture_sizes,
+        "fps": source.fps,
+        "range": session.about.range,
+        "frames": session.frames.iter().map(frame).chain(stills.iter().map(still)).collect::<Vec<_>>(),
+        "doubtful": DOUBTFUL,
+        "events": session.events,
+        "text": session.text,
+        "speech": session.speech.segments,
+        "outline": outline::json(stored, &story),
+        "trouble": trouble::json(stored, &story),
+        "documents": documents::json(&story.documents()),
+    });
+    // With no `<` in it, nothing from a video can end the element that holds it.
+    let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
+    let page = PAGE.replace("{hash}", &STANDARD.encode(Sha256::digest(SCRIPT)));
+    Ok(page.replace("/* style */", STYLE).replace("/* script */", SCRIPT).replacen("/* data */", &data, 1))
+}

@@ -1,0 +1,102 @@
+//! Masks the secrets in a session.
+
+use regex::regex;
+
+use crate::base::secrets::{RowPair, mask, mask_address, mask_pairs, may_hold_part};
+use crate::session::Session;
+use crate::session::span::{SAME_EDGE, Span};
+
+pub fn mask_secrets(session: &mut Session) {
+    mask_wrapped_spans(&mut session.text);
+    session.texts().for_each(mask);
+    let page = session.page.iter_mut().map(|page| &mut page.url);
+    page.chain(&mut session.about.source.url).for_each(mask_address);
+}
+
+/// `spans` are in order of appearance.
+fn mask_wrapped_spans(spans: &mut [Span]) {
+    let pairs = pairs(spans);
+    mask_pairs(spans.iter_mut().map(|span| &mut span.text).collect(), &pairs);
+}
+
+/// The pairs in which either row may hold part of a secret, from the top of the screen down.
+fn pairs(spans: &[Span]) -> Vec<RowPair> {
+    let sign = regex!(r"(?i)\[masked\]|pass|secret|token|key|://");
+    let is_suspect = |span: &Span| sign.is_match(&span.text) || may_hold_part(&span.text);
+    let suspects: Vec<bool> = spans.iter().map(is_suspect).collect();
+    let (mut showing, mut pairs): (Vec<usize>, _) = (Vec::new(), Vec::new());
+    for (new, span) in spans.iter().enumerate() {
+        showing.retain(|&other| spans[other].end > span.start);
+        let others = showing.iter().filter(|&&other| suspects[other] || suspects[new]);
+        for (upper, lower) in others.flat_map(|&other| [(other, new), (new, other)]) {
+            let (above, below) = (spans[upper].bounds_at(span.start), spans[lower].bounds_at(span.start));
+            let (height, pane) = (above.height().max(below.height()), spans[upper].pane);
+            let is_beneath = (height / 2 + 1..=2 * height).contains(&(below.middle_row() - above.middle_row()));
+            let is_within = below.left <= above.left + height && below.right <= above.right + height;
+            if is_beneath && is_within && (spans[lower].pane[0] - pane[0]).abs() <= SAME_EDGE {
+                pairs.push((above.top, RowPair { upper, lower, is_at_edge: pane[1] - above.right <= 2 * height }));
+            }
+        }
+        showing.push(new);
+    }
+    pairs.sort_by_key(|&(top, _)| top);
+    pairs.into_iter().map(|(_, pair)| pair).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::geometry::Rect;
+    use crate::base::secrets::MASK;
+
+    const RANDOM: &str = "a8Kq2Zr7Tm4Xw9Bn3Vc6Hd1Ls5Pg";
+
+    /// In a terminal of 40 columns.
+    fn masked(rows: &[&str]) -> Vec<String> {
+        let span = |(text, row): (&&str, i32)| Span {
+            text: (*text).to_owned(),
+            bounds: Rect::new(0, 20 * row, 10 * text.len() as i32, 16),
+            pane: [0, 404],
+            end: 1.0,
+            ..Span::default()
+        };
+        let mut spans: Vec<Span> = rows.iter().zip(0..).map(span).collect();
+        mask_wrapped_spans(&mut spans);
+        spans.iter_mut().for_each(|span| mask(&mut span.text));
+        spans.into_iter().map(|span| span.text).collect()
+    }
+
+    #[test]
+    fn wherever_a_line_is_wrapped_no_part_of_its_secret_is_left() {
+        for secret in [format!("ghp_{RANDOM}"), format!("DB_PASSWORD={}", RANDOM.repeat(4))] {
+            for indent in 0..40 {
+                let line = format!("{} {secret} now", "-".repeat(indent));
+                let rows: Vec<&str> =
+                    line.as_bytes().chunks(40).map(|row| str::from_utf8(row).unwrap().trim()).collect();
+                let left = masked(&rows).concat().replace(MASK, "").replace(['-', ' '], "");
+                // A secret that ends exactly at the edge cannot be told from one that runs on into the next word.
+                let expected = regex!("^(ghp_|DB_PASSWORD=)(now)?$");
+                assert!(expected.is_match(&left), "{rows:?} leaves {left}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_short_last_line_of_a_key_is_masked() {
+        let full = &RANDOM.repeat(3)[..64];
+        for last in ["Qw8x7Rt2Lm==", "abcd"] {
+            let end = "-----END PRIVATE KEY-----";
+            assert_eq!(masked(&[full, last, end]), [MASK, MASK, end]);
+        }
+        assert_eq!(masked(&[full, "Qw8x7Rt2Lm"]), [MASK, MASK]);
+    }
+
+    #[test]
+    fn a_line_of_its_own_under_a_secret_stays() {
+        let token = format!("ghp_{RANDOM}");
+        for next in ["Done", "200 OK", "S3_BUCKET=a1b2c3", "ann2x@box1:~$ ls", "$ make", "v1.2.3", "python3 app.py"] {
+            assert_eq!(masked(&[&token, next])[1], next);
+        }
+        assert_eq!(masked(&["Enter your password:", "Sorry, try again."])[1], "Sorry, try again.");
+    }
+}

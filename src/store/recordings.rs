@@ -1,0 +1,204 @@
+//! The `takes` folder: recordings in progress, and those that wait to be collected. A recording is a folder, locked
+//! by the process that records, so that any process can stop it or see that its recorder has died.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use regex::regex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::base::files;
+use crate::base::files::{Lock, entries, name_of};
+use crate::base::system::make_private_folder;
+use crate::base::time::to_millisecond;
+use crate::session::capture::{Backend, CapturedArea};
+use crate::store::home::Home;
+
+const FOLDER: &str = "takes";
+const INFO_FILE: &str = "slate.json";
+const RESULT_FILE: &str = "result.json";
+const VIDEO_FILE: &str = "video.mkv";
+const MARK: &str = "mark-";
+const STOP_FILE: &str = "stop";
+/// Whoever stopped it will collect the result.
+const AWAITED_FILE: &str = "awaited";
+const OPEN_ENDED: &str = "-open";
+/// A video that is no larger holds no picture.
+const HEADER_BYTES: u64 = 900;
+/// Their sheets must fit in one reply.
+const MOST_MARKS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Record,
+    RecordStart,
+    Observe,
+    Replay,
+}
+
+/// What a recording is of. It is written with the first frame.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RecordingInfo {
+    pub mode: Mode,
+    pub backend: Backend,
+    pub target: CapturedArea,
+    pub fps: f64,
+    /// Unix time.
+    pub started: f64,
+    /// It ends by itself after this many seconds.
+    pub limit: f64,
+    /// The seconds that a mark pins, in a replay.
+    pub window_seconds: Option<f64>,
+    pub output_name: Option<String>,
+    pub control_page: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Recording {
+    pub folder: PathBuf,
+}
+
+pub fn unix_time() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
+fn mark_time(file: &str) -> Option<f64> {
+    file.strip_prefix(MARK)?.parse().ok()
+}
+
+impl RecordingInfo {
+    pub fn elapsed(&self) -> f64 {
+        to_millisecond((unix_time() - self.started).clamp(0.0, self.limit))
+    }
+}
+
+impl Recording {
+    /// Only one recording at a time may be open-ended, so that stopping needs no name.
+    pub fn begin(home: &Home, mode: Mode) -> Result<(Self, Lock)> {
+        let root = home.folder(FOLDER)?;
+        let _beginning = Lock::exclusive(&root)?;
+        ensure!(
+            mode == Mode::Record
+                || !Self::in_folder(home).iter().any(|recording| recording.is_open_ended() && recording.is_running()),
+            "A recording is already in progress. End it with `record_stop`; `status` shows it."
+        );
+        let ending = if mode == Mode::Record { "" } else { OPEN_ENDED };
+        let folder = root.join(files::free_name(&root, &format!("{:.0}", 1000.0 * unix_time()), ending));
+        make_private_folder(&folder).with_context(|| format!("Could not write in {}", root.display()))?;
+        let lock = Lock::exclusive(&folder)?;
+        Ok((Self { folder }, lock))
+    }
+
+    /// Newest first.
+    pub fn all(home: &Home) -> Vec<Self> {
+        // A recording is not seen between being made and being locked.
+        let _reading = Lock::shared(&home.root.join(FOLDER));
+        Self::in_folder(home)
+    }
+
+    fn in_folder(home: &Home) -> Vec<Self> {
+        let is_take = |folder: &PathBuf| regex!(r"^\d{13}(_\d+)?(-open)?$").is_match(&name_of(folder));
+        let folders = entries(&home.root.join(FOLDER)).filter(|folder| is_take(folder) && !folder.is_symlink());
+        let mut all: Vec<Self> = folders.map(|folder| Self { folder }).collect();
+        all.sort_by(|a, b| b.folder.cmp(&a.folder));
+        all
+    }
+
+    pub fn name(&self) -> String {
+        name_of(&self.folder)
+    }
+
+    pub fn is_open_ended(&self) -> bool {
+        self.name().ends_with(OPEN_ENDED)
+    }
+
+    pub fn is_running(&self) -> bool {
+        Lock::is_held(&self.folder)
+    }
+
+    pub fn video(&self) -> PathBuf {
+        self.folder.join(VIDEO_FILE)
+    }
+
+    pub fn pieces(&self) -> PathBuf {
+        self.folder.join("pieces")
+    }
+
+    /// Whether not even one frame reached the disk.
+    pub fn is_empty(&self) -> bool {
+        let has_frames = |file: PathBuf| file.metadata().is_ok_and(|about| about.len() > HEADER_BYTES);
+        !has_frames(self.video()) && !entries(&self.pieces()).any(has_frames)
+    }
+
+    pub fn info(&self) -> Option<RecordingInfo> {
+        self.read(INFO_FILE)
+    }
+
+    pub fn set_info(&self, info: &RecordingInfo) -> Result<()> {
+        files::replace(&self.folder.join(INFO_FILE), &serde_json::to_vec(info)?)
+    }
+
+    pub fn result<T: DeserializeOwned>(&self) -> Option<T> {
+        self.read(RESULT_FILE)
+    }
+
+    pub fn has_result(&self) -> bool {
+        self.folder.join(RESULT_FILE).exists()
+    }
+
+    /// Also removes the video, which is in a session by now.
+    pub fn set_result(&self, result: &impl Serialize) -> Result<()> {
+        files::replace(&self.folder.join(RESULT_FILE), &serde_json::to_vec(result)?)?;
+        let _ = std::fs::remove_file(self.video());
+        self.remove_pieces();
+        Ok(())
+    }
+
+    pub fn stop(&self, will_collect: bool) -> Result<()> {
+        will_collect.then(|| files::create(&self.folder.join(AWAITED_FILE), b"")).transpose()?;
+        files::create(&self.folder.join(STOP_FILE), b"")
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.folder.join(STOP_FILE).exists()
+    }
+
+    pub fn is_awaited(&self) -> bool {
+        self.folder.join(AWAITED_FILE).exists()
+    }
+
+    /// Returns the mark's time.
+    pub fn mark(&self) -> Result<f64> {
+        let info = self.info().context("The recording has not begun yet.")?;
+        ensure!(info.mode == Mode::Replay, "Only a replay takes marks. This recording keeps everything.");
+        ensure!(!self.is_stopped(), "The replay has finished.");
+        ensure!(self.marks().len() < MOST_MARKS, "A replay takes up to {MOST_MARKS} marks. Finish this one.");
+        let time = info.elapsed();
+        files::create(&self.folder.join(format!("{MARK}{time}")), b"").map(|()| time)
+    }
+
+    /// In order.
+    pub fn marks(&self) -> Vec<f64> {
+        let mut marks: Vec<f64> = entries(&self.folder).filter_map(|file| mark_time(&name_of(&file))).collect();
+        marks.sort_by(f64::total_cmp);
+        marks
+    }
+
+    pub fn remove(&self) {
+        self.remove_pieces();
+        let own = [INFO_FILE, RESULT_FILE, VIDEO_FILE, STOP_FILE, AWAITED_FILE];
+        files::remove_own(&self.folder, |name| own.contains(&name) || mark_time(name).is_some());
+    }
+
+    fn remove_pieces(&self) {
+        files::remove_own(&self.pieces(), |name| regex!(r"^(\d+\.ts|joined\.ts|pieces\.csv)$").is_match(name));
+    }
+
+    fn read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {
+        serde_json::from_slice(&std::fs::read(self.folder.join(file)).ok()?).ok()
+    }
+}

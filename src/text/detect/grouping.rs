@@ -1,0 +1,184 @@
+//! From components to lines: chain like-sized neighbours into phrases, then let the weightiest phrases take in
+//! what stands on their row.
+
+use crate::base::geometry::Rect;
+use crate::text::detect::components::Component;
+use crate::text::detect::edges::Bits;
+
+/// The lower-case letters of the smallest legible text are this tall.
+const SHORTEST_GLYPH: i32 = 6;
+/// The widest gap within a line, in heights of the line: two spaces of a fixed-width font.
+const WIDEST_GAP: f32 = 1.7;
+const BUCKET: i32 = 16;
+
+#[derive(Clone, Copy)]
+pub struct Phrase {
+    pub rect: Rect,
+    pub strokes: i32,
+    /// It can start a line, unlike punctuation and borders.
+    is_body: bool,
+}
+
+impl Phrase {
+    pub fn whole(rect: Rect) -> Self {
+        Self { rect, strokes: 0, is_body: true }
+    }
+}
+
+/// Phrases listed under every band of rows that they touch.
+#[derive(Default)]
+struct RowIndex(Vec<Vec<usize>>);
+
+impl RowIndex {
+    fn span(rect: Rect) -> std::ops::RangeInclusive<usize> {
+        (rect.top.max(0) / BUCKET) as usize..=((rect.bottom - 1).max(0) / BUCKET) as usize
+    }
+
+    fn add(&mut self, item: usize, rect: Rect) {
+        self.0.resize(self.0.len().max(Self::span(rect).end() + 1), Vec::new());
+        Self::span(rect).for_each(|bucket| self.0[bucket].push(item));
+    }
+
+    fn near(&self, rect: Rect) -> impl Iterator<Item = &Vec<usize>> {
+        Self::span(rect).filter_map(|bucket| self.0.get(bucket))
+    }
+}
+
+pub fn group(mut components: Vec<Component>, vertical_rules: &Bits) -> Vec<Phrase> {
+    components.sort_by_key(|component| component.rect.left);
+    let phrases = chain(&components, vertical_rules);
+    let mut rows = RowIndex::default();
+    phrases.iter().enumerate().for_each(|(at, phrase)| rows.add(at, phrase.rect));
+    let mut seeds: Vec<usize> = (0..phrases.len()).filter(|&at| phrases[at].is_body).collect();
+    // Strokes for their height: the long run of text comes before the icon beside it.
+    seeds.sort_by_key(|&at| -(100 * phrases[at].strokes / (phrases[at].rect.height() + 10)));
+    let mut taken = vec![false; phrases.len()];
+    let mut lines = Vec::new();
+    for seed in seeds {
+        if !std::mem::replace(&mut taken[seed], true) {
+            lines.push(grow(seed, &phrases, &rows, &mut taken, vertical_rules));
+        }
+    }
+    lines
+}
+
+fn chain(components: &[Component], vertical_rules: &Bits) -> Vec<Phrase> {
+    let mut phrases: Vec<Phrase> = Vec::new();
+    let mut rows = RowIndex::default();
+    for component in components.iter().filter(|component| component.is_border() || !component.is_corner()) {
+        let (rect, is_body) = (component.rect, component.rect.height() >= SHORTEST_GLYPH && !component.is_outline());
+        // How well the component continues a phrase: the share of their joint height that both cover.
+        let fit = |at: usize| {
+            let other = phrases[at].rect;
+            let (common, joint) = (other.intersect(rect), other.union(rect).height());
+            let fit = 100 * common.height() / joint;
+            let close = -2 * common.width() <= other.height().max(rect.height());
+            (close && fit >= 62 && !ruled_apart(other, rect, vertical_rules)).then_some((fit, at))
+        };
+        // Phrases are listed from left to right, so the one that this continues is among the last.
+        let recent = rows.near(rect).flat_map(|bucket| bucket.iter().rev().take(12));
+        match recent.filter_map(|&at| fit(at)).max().filter(|_| is_body) {
+            Some((_, at)) => {
+                phrases[at].rect = phrases[at].rect.union(rect);
+                phrases[at].strokes += component.strokes;
+            }
+            None => {
+                if is_body {
+                    rows.add(phrases.len(), rect);
+                }
+                phrases.push(Phrase { rect, strokes: component.strokes, is_body });
+            }
+        }
+    }
+    phrases
+}
+
+fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], vertical_rules: &Bits) -> Phrase {
+    let mut line = phrases[seed];
+    let core = line.rect;
+    // Ascenders, descenders, quotes and underscores may stand this far beyond the seed.
+    let allowed = core.grow(0, (core.height() * 11 / 20).max(3));
+    let mut near: Vec<usize> = rows.near(allowed).flatten().copied().filter(|&at| at != seed).collect();
+    near.sort_unstable();
+    near.dedup();
+    // A pass may step over a caret or a border behind it. The line must then grow on from there, or a word is cut in two.
+    for pass in 0.. {
+        let (rightwards, before) = (pass % 2 == 0, line.rect);
+        near.sort_by_key(|&at| if rightwards { phrases[at].rect.left } else { -phrases[at].rect.right });
+        for &at in &near {
+            let other = phrases[at];
+            let (common, joint) = (line.rect.intersect(other.rect), line.rect.union(other.rect));
+            let gap = -common.width();
+            let on_row = core.intersect(other.rect).height();
+            if gap as f32 > WIDEST_GAP * line.rect.height() as f32 || ruled_apart(line.rect, other.rect, vertical_rules)
+            {
+                continue;
+            }
+            let is_quotes = other.rect.top <= core.top + 2
+                && 2 * on_row >= other.rect.height()
+                && 3 * other.rect.height() <= 2 * core.height()
+                && other.rect.width() <= 2 * line.rect.height()
+                && 2 * gap <= core.height();
+            let is_mark = is_quotes || 2 * other.rect.height() < core.height() || other.rect.height() < SHORTEST_GLYPH;
+            let fits = other.rect.top >= allowed.top && other.rect.bottom <= allowed.bottom;
+            let belongs = if is_mark {
+                let neighbours = near.iter().filter(|&&neighbour| neighbour != at).map(|&neighbour| phrases[neighbour]);
+                common.height() >= -(core.height() / 5).max(1)
+                    && (is_quotes || is_punctuation_of(other, core, neighbours))
+            } else {
+                // Something that overhangs both ways is a frame or an icon, unless the seed has only small letters.
+                let overhang = (core.top - other.rect.top).min(other.rect.bottom - core.bottom);
+                let is_word = 2 * other.rect.width() >= 3 * other.rect.height();
+                let may_overhang = other.is_body && (is_word || core.width() < 8 * core.height());
+                2 * on_row >= other.rect.height().min(core.height()) && (may_overhang || 6 * overhang <= core.height())
+            };
+            if fits && belongs {
+                if !taken[at] || is_mark && common.height() >= other.rect.height() {
+                    taken[at] = true;
+                    line.rect = joint;
+                    line.strokes += other.strokes;
+                }
+            } else if 10 * on_row >= 8 * core.height() && joint.width() > line.rect.width() {
+                if joins_two_lines(other, core, gap) {
+                    taken[at] = true;
+                    (line.rect.left, line.rect.right) = (joint.left, joint.right);
+                } else if rightwards == (other.rect.right > line.rect.right) {
+                    break;
+                }
+            }
+        }
+        if pass >= 2 && line.rect == before {
+            break;
+        }
+    }
+    line
+}
+
+/// Whether a small thing beside `core` is part of its line, and not smaller text or part of the next line.
+fn is_punctuation_of(mark: Phrase, core: Rect, mut neighbours: impl Iterator<Item = Phrase>) -> bool {
+    let (width, height) = (mark.rect.width(), mark.rect.height());
+    if mark.is_body && mark.strokes > 3 * height && width > 3 * height {
+        return false;
+    }
+    // An underscore can lie nearer to the line below than to its own.
+    let place = if width >= 2 * height { mark.rect.shift(0, -core.height() / 4) } else { mark.rect };
+    let own_share = place.share_in(Rect { left: place.left, right: place.right, ..core });
+    !neighbours.any(|other| {
+        other.is_body && !other.rect.shares_row(core) && place.share_in(other.rect.grow(core.height(), 0)) > own_share
+    })
+}
+
+/// Where a descender touches an ascender below it, one component belongs to both lines.
+fn joins_two_lines(other: Phrase, core: Rect, gap: i32) -> bool {
+    let height = core.height();
+    let flush = (other.rect.top - core.top).abs().min((other.rect.bottom - core.bottom).abs());
+    other.is_body
+        && gap <= height
+        && 3 * flush <= height
+        && (17 * height..=28 * height).contains(&(10 * other.rect.height()))
+        && 2 * other.strokes >= 3 * other.rect.height()
+}
+
+fn ruled_apart(a: Rect, b: Rect, vertical_rules: &Bits) -> bool {
+    vertical_rules.any(a.middle_row() as usize, a.right.min(b.right)..a.left.max(b.left))
+}

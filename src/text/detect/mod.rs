@@ -1,0 +1,130 @@
+//! Asks the finders for the lines around some areas of a frame, and keeps those that look like writing.
+
+mod caret;
+mod components;
+pub mod contrast;
+mod dither;
+mod edges;
+pub mod fallback;
+mod grouping;
+mod lines;
+pub mod paddle;
+pub mod pane;
+
+use crate::base::geometry::Rect;
+use crate::text::detect::caret::without_caret;
+use crate::text::detect::contrast::{Contrast, VIVID};
+use crate::text::detect::fallback::FallbackDetector;
+use crate::vision::frame::{Channel, Frame};
+
+pub trait LineDetector {
+    /// The lines in and beside `areas`, but for those in the `settled` boxes.
+    fn find(&mut self, frame: &Frame, areas: &[Rect], settled: &[Rect]) -> Vec<(Rect, Contrast)>;
+}
+
+pub struct EdgeBasedDetector;
+
+impl LineDetector for EdgeBasedDetector {
+    fn find(&mut self, frame: &Frame, areas: &[Rect], settled: &[Rect]) -> Vec<(Rect, Contrast)> {
+        let mut lines = lines_near(frame, areas);
+        lines.retain(|&(rect, _)| settled.iter().all(|&known| rect.share_in(known) < 0.4));
+        lines
+    }
+}
+
+impl LineDetector for FallbackDetector {
+    fn find(&mut self, frame: &Frame, areas: &[Rect], settled: &[Rect]) -> Vec<(Rect, Contrast)> {
+        let mut lines = EdgeBasedDetector.find(frame, areas, settled);
+        self.correct(frame, areas, settled, &mut lines);
+        lines.retain(|&(rect, _)| settled.iter().all(|&known| rect.share_in(known) < 0.6));
+        lines
+    }
+}
+
+pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
+    let is_near = |rect: &Rect| areas.iter().any(|area| area.overlaps(rect.grow(2 * rect.height(), 0)));
+    let writing = |channel, rect| {
+        let contrast = Contrast::measure(frame, channel, rect)?;
+        Some((without_caret(contrast, frame, rect)?, contrast))
+    };
+    let mut lines = Vec::new();
+    for band in bands(frame.layout.bounds(), areas) {
+        let boxes = lines::find(frame.luma(), band, &|area| is_vivid(frame, area));
+        let pieces = boxes.into_iter().filter(is_near).filter_map(|rect| writing(Channel::Luma, rect));
+        lines.extend(rejoined(frame, pieces.collect()));
+        // Red on grey, or a terminal's blue on black, can be as bright as its background.
+        for channel in [Channel::Blue, Channel::Red] {
+            let plane = frame.planes()[channel as usize];
+            let half_band = Rect { top: band.top / 2, bottom: band.bottom / 2, ..plane.bounds() };
+            for rect in lines::find(plane, half_band, &|_| false)
+                .into_iter()
+                .map(|rect| rect.scale(2).intersect(frame.layout.bounds()))
+            {
+                let is_new_word =
+                    rect.width() >= 3 * rect.height() && lines.iter().all(|&(known, _)| rect.share_in(known) < 0.2);
+                if is_new_word && is_near(&rect) {
+                    lines.extend(writing(channel, rect).filter(|(_, contrast)| contrast.amount() >= VIVID));
+                }
+            }
+        }
+    }
+    lines
+}
+
+/// Something that passes behind a line can join one letter to itself. Each half of the line then ends in that letter.
+fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Contrast)>) -> Vec<(Rect, Contrast)> {
+    pieces.sort_by_key(|(rect, _)| rect.left);
+    let mut lines: Vec<(Rect, Contrast)> = Vec::new();
+    for (piece, contrast) in pieces {
+        let goes_on = |(half, _): &&mut (Rect, Contrast)| {
+            let (common, whole) = (half.intersect(piece), half.union(piece));
+            (3..whole.height()).contains(&common.width()) && 10 * common.height() >= 6 * whole.height()
+        };
+        let joined = lines.iter_mut().find(goes_on).and_then(|half| {
+            let whole = half.0.union(piece);
+            Contrast::measure(frame, Channel::Luma, whole).map(|contrast| *half = (whole, contrast))
+        });
+        if joined.is_none() {
+            lines.push((piece, contrast));
+        }
+    }
+    lines
+}
+
+fn is_vivid(frame: &Frame, area: Rect) -> bool {
+    frame.planes()[1..].iter().any(|plane| {
+        let inside = Some(area.halved().intersect(plane.bounds())).filter(|inside| inside.width() > 0);
+        let levels = inside.into_iter().flat_map(|inside| plane.rows(inside)).flatten();
+        let (least, most) = levels.fold((u8::MAX, 0), |(least, most), &level| (level.min(least), level.max(most)));
+        most.saturating_sub(least) >= VIVID
+    })
+}
+
+/// Full-width strips that cover `areas`, with enough margin for a finder to tell a rule from a stem.
+fn bands(screen: Rect, areas: &[Rect]) -> Vec<Rect> {
+    let margin = 32.max(screen.width().min(screen.height()) / 30);
+    let mut bands: Vec<Rect> = areas.iter().map(|area| area.grow(screen.width(), margin).intersect(screen)).collect();
+    bands.sort_by_key(|band| band.top);
+    bands.dedup_by(|next, band| (next.top <= band.bottom).then(|| *band = band.union(*next)).is_some());
+    bands
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halves_that_share_a_letter_are_one_line_and_neighbours_are_not() {
+        let stems = |top: i32| (0..30).map(move |at| (Rect::new(20 + 8 * at, top, 2, 12), 0));
+        let frame = Frame::drawn(0.0, &Vec::from_iter(stems(20).chain(stems(36))));
+        let boxes = |rects: [Rect; 2]| {
+            let pieces = rects.map(|rect| (rect, Contrast::measure(&frame, Channel::Luma, rect).unwrap()));
+            Vec::from_iter(rejoined(&frame, pieces.into()).into_iter().map(|(rect, _)| rect))
+        };
+        let left = Rect::new(18, 18, 120, 16);
+        assert_eq!(boxes([left.shift(112, 0), left]), [Rect::new(18, 18, 232, 16)]);
+        for other in [left.shift(120, 0), left.shift(112, 15)] {
+            assert_eq!(boxes([left, other]), [left, other]);
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Tells which lines are new between looks at a screen. A caret, a spinner and a clock are not new text.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use regex::Regex;
+
+use crate::base::geometry::Rect;
+use crate::base::lookalikes::may_be_digit;
+use crate::base::pattern::pattern;
+use crate::text::one_shot::{DetectedLine, OneShotOcr, detect_lines};
+use crate::vision::change::ChangeMap;
+use crate::vision::frame::Frame;
+use crate::vision::grid::Grid;
+
+/// A tile that has changed this often with nothing to tell is not read again for its own sake.
+const IDLE_CHANGES: u8 = 3;
+/// Except at every this many looks, in case new text stands right beside a spinner.
+const THOROUGH_EVERY: u32 = 10;
+/// A difference in brightness that is ink rather than rounding.
+const INK: u8 = 24;
+
+/// Times of day and lengths of time, with the letters that OCR takes digits for.
+static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+    let lookalikes = String::from_iter(('@'..='z').filter(|&character| may_be_digit(character)));
+    let time_of_day = format!(r"\b[\d{lookalikes}]{{1,2}}( ?: ?[\d{lookalikes}]{{2}})+([.,]\d+)?( ?[ap]m)?\b");
+    pattern(&format!(r"(?i){time_of_day}|\b(\d+([.,]\d+)? ?(ms|s|secs?|seconds?|m|min|h))+\b"))
+});
+
+#[derive(Debug, Default)]
+pub struct TextDiff {
+    /// Rows, from top to bottom.
+    pub appeared: Vec<String>,
+    pub gone: Vec<String>,
+}
+
+impl TextDiff {
+    pub fn is_empty(&self) -> bool {
+        self.appeared.is_empty() && self.gone.is_empty()
+    }
+}
+
+pub struct TextDiffer {
+    ocr: OneShotOcr,
+    /// The last look that showed new text. Small changes add up against it.
+    known: Arc<Frame>,
+    /// The lines that were read in it.
+    readings: Vec<(Rect, String)>,
+    map: ChangeMap,
+    /// For each tile, whether it has changed since then, and how often it has changed idly.
+    tiles: Vec<(bool, u8)>,
+    unread_looks: u32,
+}
+
+/// Lines that stand side by side, before and after.
+struct ChangedRow {
+    bounds: Rect,
+    old: Vec<DetectedLine>,
+    new: Vec<DetectedLine>,
+}
+
+impl TextDiffer {
+    pub fn new(first: Arc<Frame>, ocr: OneShotOcr) -> Self {
+        let (map, tiles) = (ChangeMap::new(&first), vec![(false, 0); Grid::new(first.layout).count()]);
+        Self { ocr, known: first, readings: Vec::new(), map, tiles, unread_looks: 0 }
+    }
+
+    pub fn push(&mut self, frame: &Arc<Frame>) -> Result<TextDiff> {
+        let changed = self.map.changed_tiles(frame);
+        changed.iter().for_each(|&tile| self.tiles[tile].0 = true);
+        self.unread_looks += u32::from(self.unread_looks > 0 || !changed.is_empty());
+        if self.unread_looks < THOROUGH_EVERY && changed.iter().all(|&tile| self.tiles[tile].1 >= IDLE_CHANGES) {
+            return Ok(TextDiff::default());
+        }
+        self.unread_looks = 0;
+        let areas = Grid::new(frame.layout).regions((0..self.tiles.len()).filter(|&tile| self.tiles[tile].0), 1);
+        let (mut diff, mut readings) = (TextDiff::default(), Vec::new());
+        for row in changed_rows(&self.known, frame, &areas) {
+            let (old, new) = (self.read(&row.old, true)?, self.read(&row.new, false)?);
+            let [before, after] = [&old, &new].map(|texts| texts.join(" ").trim().to_owned());
+            let is_one_glyph = changed_width(&self.known, frame, row.bounds) <= row.bounds.height() + 2;
+            match verdict(&before, &after, is_one_glyph) {
+                Verdict::Appeared => diff.appeared.push(after),
+                Verdict::Gone => diff.gone.push(before),
+                Verdict::Idle => {}
+            }
+            readings.extend(row.new.iter().map(|line| line.bounds).zip(new));
+        }
+        if diff.is_empty() {
+            changed.iter().for_each(|&tile| self.tiles[tile].1 = self.tiles[tile].1.saturating_add(1));
+        } else {
+            (self.known, self.readings) = (frame.clone(), readings);
+            self.tiles.iter_mut().for_each(|tile| tile.0 = false);
+        }
+        Ok(diff)
+    }
+
+    fn read(&mut self, detect_lines: &[DetectedLine], is_known: bool) -> Result<Vec<String>> {
+        let read = |line: &DetectedLine| {
+            if let Some((_, text)) = self.readings.iter().find(|(bounds, _)| is_known && *bounds == line.bounds) {
+                return Ok(text.clone());
+            }
+            let text = self.ocr.read(line)?;
+            self.readings.extend(is_known.then(|| (line.bounds, text.clone())));
+            Ok(text)
+        };
+        detect_lines.iter().map(read).collect()
+    }
+}
+
+/// The rows of `areas`, from the top, without the lines that stayed or only scrolled.
+fn changed_rows(before: &Frame, after: &Frame, areas: &[Rect]) -> Vec<ChangedRow> {
+    let (mut old, mut new) = (detect_lines(before, areas), detect_lines(after, areas));
+    let mut votes: HashMap<(i32, i32), usize> = HashMap::new();
+    for line in &new {
+        let is_alike = |other: &&DetectedLine| {
+            other.bounds.width() == line.bounds.width()
+                && other.bounds != line.bounds
+                && other.is_at(after, line.bounds)
+        };
+        for other in old.iter().filter(is_alike) {
+            *votes.entry((other.bounds.left - line.bounds.left, other.bounds.top - line.bounds.top)).or_default() += 1;
+        }
+    }
+    // One line alone may have been printed again, unless it went up as a log does.
+    let is_scroll = |&((x, y), count): &((i32, i32), usize)| count > 1 || (x == 0 && y > 0);
+    let scroll = votes.into_iter().filter(is_scroll).max_by_key(|&((x, y), count)| (count, -x.abs() - y.abs(), x, y));
+    let (x, y) = scroll.map_or((0, 0), |(shift, _)| shift);
+    let is_in = |frame: &Frame, line: &DetectedLine, sign: i32| {
+        line.is_at(frame, line.bounds) || line.is_at(frame, line.bounds.shift(sign * x, sign * y))
+    };
+    old.retain(|line| !is_in(after, line, -1));
+    new.retain(|line| !is_in(before, line, 1));
+    let mut lines: Vec<_> = old.into_iter().map(|it| (it, false)).chain(new.into_iter().map(|it| (it, true))).collect();
+    lines.sort_by_key(|(line, _)| line.bounds.left);
+    let mut rows: Vec<ChangedRow> = Vec::new();
+    for (line, is_new) in lines {
+        let is_beside = |row: &ChangedRow| {
+            row.bounds.shares_row(line.bounds) && line.bounds.left - row.bounds.right < 6 * row.bounds.height()
+        };
+        let at = rows.iter().position(is_beside).unwrap_or_else(|| {
+            rows.push(ChangedRow { bounds: line.bounds, old: Vec::new(), new: Vec::new() });
+            rows.len() - 1
+        });
+        let row = &mut rows[at];
+        row.bounds = row.bounds.union(line.bounds);
+        if is_new { &mut row.new } else { &mut row.old }.push(line);
+    }
+    rows.sort_by_key(|row| row.bounds.top);
+    rows
+}
+
+/// From the first column of `bounds` that differs to the last.
+fn changed_width(a: &Frame, b: &Frame, bounds: Rect) -> i32 {
+    let differs = |&x: &i32| (bounds.top..bounds.bottom).any(|y| a.luma().at(x, y).abs_diff(b.luma().at(x, y)) > INK);
+    let mut columns = (bounds.left..bounds.right).filter(differs);
+    columns.next().map_or(0, |first| columns.next_back().unwrap_or(first) - first + 1)
+}
+
+#[derive(Debug, PartialEq)]
+enum Verdict {
+    Appeared,
+    Gone,
+    Idle,
+}
+
+fn verdict(before: &str, after: &str, is_one_glyph: bool) -> Verdict {
+    let (old, new) = (tokens(before), tokens(after));
+    let numbers = |tokens: &[String]| Vec::from_iter(tokens.iter().filter(|it| it.contains(char::is_numeric)).cloned());
+    let has_more = |these: &[String], those: &[String]| these.iter().any(|it| is_word(it) && !those.contains(it));
+    // A spinner can be read as a digit, but seldom as two different ones.
+    let is_counting =
+        old.len() == new.len() && numbers(&old).len() == numbers(&new).len() && numbers(&old) != numbers(&new);
+    if is_counting && CLOCK.is_match(before) == CLOCK.is_match(after) {
+        Verdict::Appeared
+    } else if is_one_glyph {
+        Verdict::Idle
+    } else if has_more(&new, &old) {
+        Verdict::Appeared
+    } else if has_more(&old, &new) {
+        Verdict::Gone
+    } else {
+        Verdict::Idle
+    }
+}
+
+fn tokens(text: &str) -> Vec<String> {
+    let text = CLOCK.replace_all(text, " ");
+    text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()).map(str::to_lowercase).collect()
+}
+
+fn is_word(token: &str) -> bool {
+    token.len() > 1
+}
+
+/// Whether it holds more than a clock or a spinner.
+pub fn is_wordy(text: &str) -> bool {
+    tokens(text).iter().any(|token| is_word(token))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clocks_spinners_and_carets_are_idle() {
+        for (before, after, is_one_glyph) in [
+            ("Sat 12:00:09", "Sat 12:00:1O", false),
+            ("11:59 AM", "12:00 PM", false),
+            ("Building | 9s", "Building 7 10s", false),
+            ("elapsed 1m59s", "elapsed 2m0s", false),
+            ("Loading.", "Loading...", false),
+            ("let total", "let Motal", true),
+            ("", "I", true),
+        ] {
+            assert_eq!(verdict(before, after, is_one_glyph), Verdict::Idle, "{before} to {after}");
+        }
+    }
+
+    #[test]
+    fn words_and_counts_are_new_text() {
+        assert_eq!(verdict("", "ok", false), Verdict::Appeared);
+        assert_eq!(verdict("Errors: 0", "Errors: 1", true), Verdict::Appeared);
+        assert_eq!(verdict("Building 12s", "Done in 13s", false), Verdict::Appeared);
+        assert_eq!(verdict("Loading...", "", false), Verdict::Gone);
+    }
+}

@@ -1,0 +1,95 @@
+//! Parts a line's ink from its colours, highlights and underline.
+
+use crate::text::detect::contrast::VIVID;
+use crate::text::preprocess::highlight::{Highlight, highlights};
+use crate::text::track::line_image::{LineImage, widen};
+use crate::vision::frame::Plane;
+
+/// An underline hides the descenders that cross it.
+pub fn erase_underline(intensities: &mut [u8], width: usize) {
+    let height = intensities.len() / width;
+    let is_rule = |&y: &usize| {
+        width >= 2 * height
+            && intensities[y * width..][..width]
+                .split(|&intensity| intensity < 50)
+                .any(|run| run.len() >= (3 * height).min(width - 4))
+    };
+    let rows: Vec<usize> = (height * 2 / 3..height).filter(is_rule).collect();
+    let (Some(&first @ 1..), Some(&last)) = (rows.first(), rows.last()) else { return };
+    for x in 0..width {
+        let crossing =
+            intensities[(first - 1) * width + x].min(intensities.get((last + 1) * width + x).copied().unwrap_or(0));
+        (first..=last).for_each(|y| intensities[y * width + x] = crossing);
+    }
+}
+
+/// Ink from 0 to 255, with each word brought to full strength whatever its colour and highlight.
+pub fn ink_intensities(line: &LineImage) -> Vec<u8> {
+    let (plane, contrast) = (line.plane(), line.contrast);
+    let mut intensities: Vec<u8> = plane.pixels.iter().map(|&pixel| contrast.intensity(pixel)).collect();
+    for Highlight { columns, rows, grey } in highlights(plane, contrast) {
+        for (y, x) in (0..plane.height).flat_map(|y| columns.clone().map(move |x| (y, x))) {
+            intensities[y * plane.width + x] = if rows.contains(&y) { plane.row(y)[x].abs_diff(grey) } else { 0 };
+        }
+    }
+    let strengths = strengths(line, &Plane { pixels: &intensities, ..plane }.column_maxima());
+    for (intensity, &strength) in intensities.iter_mut().zip(strengths.iter().cycle()) {
+        // The ends of the range are ringing.
+        *intensity = (255.0 * (f32::from(*intensity) / f32::from(strength) - 0.08) / 0.84) as u8;
+    }
+    intensities
+}
+
+/// For each column, the intensity that counts as full ink: that of the strongest nearby, which keeps ringing faint.
+fn strengths(line: &LineImage, strongest: &[u8]) -> Vec<u8> {
+    let mut strengths = widen(strongest, line.plane().height);
+    strengths.iter_mut().for_each(|strength| *strength = (*strength).max(line.contrast.amount() / 3));
+    // Magenta or red on black has a fifth of the brightness of the white bracket beside it.
+    let nearby_tints = widen(&line.tints, 2);
+    let is_dim = |x: usize| nearby_tints[x] >= VIVID && strongest[x] < strengths[x].max(line.contrast.amount()) / 2;
+    let columns: Vec<usize> = (0..strongest.len()).collect();
+    let runs: Vec<&[usize]> = columns.chunk_by(|&a, &b| is_dim(a) && is_dim(b)).filter(|run| run.len() >= 4).collect();
+    for run in runs {
+        // Colour that has only bled from a neighbour is weaker than it is there.
+        let is_own = |x: &&usize| line.tints[**x] >= nearby_tints[**x] - nearby_tints[**x] / 8;
+        let own = run[1..run.len() - 1].iter().filter(is_own).map(|&x| strongest[x]).max().unwrap_or(0);
+        if own >= 20 {
+            run.iter().for_each(|&x| strengths[x] = own);
+        }
+    }
+    strengths
+}
+
+/// The rows below the baseline.
+pub fn descent(ink: Plane) -> usize {
+    let total = |row: &[u8]| row.iter().map(|&intensity| u32::from(intensity)).sum::<u32>();
+    let from_foot: Vec<u32> = ink.pixels.chunks_exact(ink.width).rev().map(total).collect();
+    let densest = from_foot.iter().copied().max().unwrap_or(0);
+    let sparse_from = |row: usize| from_foot[row..].iter().take_while(|&&ink| 4 * ink < densest).count();
+    let bare = sparse_from(0);
+    // Many underscores make a thin, dense band beneath the baseline.
+    let band = from_foot[bare..].iter().take_while(|&&ink| 4 * ink >= densest).count();
+    let beyond = bare + band + sparse_from(bare + band);
+    let is_underscores = ink.width >= 4 * ink.height && band <= 1 + ink.height / 12 && 5 * beyond <= 2 * ink.height;
+    if is_underscores { beyond } else { bare }
+}
+
+/// Gives back the letter under a block caret: a cell nearly full of ink, which reaches below the baseline.
+pub fn invert_caret(intensities: &mut [u8], width: usize, baseline: usize) {
+    let height = intensities.len() / width;
+    let extent = |x: usize| {
+        let is_inked = |y: &usize| intensities[y * width + x] > 128;
+        (0..height).find(is_inked).unwrap_or(0)..(0..height).rfind(is_inked).map_or(0, |last| last + 1)
+    };
+    let extents: Vec<_> = (0..width).map(|x| (x, extent(x))).collect();
+    for run in extents.chunk_by(|a, b| a.1 == b.1) {
+        let (rows, left) = (run[0].1.clone(), run[0].0);
+        let is_cell = (36 * rows.len()..=65 * rows.len()).contains(&(100 * run.len()))
+            && 10 * rows.len() >= 7 * height
+            && 8 * rows.end.saturating_sub(baseline) >= rows.len();
+        let cell = || rows.clone().flat_map(|y| y * width + left..y * width + left + run.len());
+        if is_cell && 5 * cell().filter(|&at| intensities[at] > 128).count() >= 3 * rows.len() * run.len() {
+            cell().for_each(|at| intensities[at] = 255 - intensities[at]);
+        }
+    }
+}

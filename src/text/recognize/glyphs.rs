@@ -1,0 +1,62 @@
+//! What a recognizer makes of a line: characters, each with its place and how sure it is.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glyph {
+    /// A space is a glyph too.
+    pub character: char,
+    /// The column near which it stands.
+    pub x: f32,
+    /// From 0 to 1.
+    pub certainty: f32,
+}
+
+impl Glyph {
+    pub fn is_space(&self) -> bool {
+        self.character == ' '
+    }
+}
+
+pub fn words(glyphs: &[Glyph]) -> impl DoubleEndedIterator<Item = &[Glyph]> {
+    glyphs.split(Glyph::is_space).filter(|word| !word.is_empty())
+}
+
+pub fn trim(mut glyphs: &[Glyph]) -> &[Glyph] {
+    while let [Glyph { character: ' ', .. }, rest @ ..] | [rest @ .., Glyph { character: ' ', .. }] = glyphs {
+        glyphs = rest;
+    }
+    glyphs
+}
+
+pub fn spell(glyphs: &[Glyph]) -> String {
+    let words: Vec<String> = words(glyphs).map(|word| word.iter().map(|glyph| glyph.character).collect()).collect();
+    words.join(" ")
+}
+
+/// The geometric mean of the certainties, spaces aside. Zero for no glyphs.
+pub fn typical_certainty(glyphs: &[Glyph]) -> f32 {
+    let logs: Vec<f32> = words(glyphs).flatten().map(|glyph| glyph.certainty.max(0.01).ln()).collect();
+    if logs.is_empty() { 0.0 } else { (logs.iter().sum::<f32>() / logs.len() as f32).exp() }
+}
+
+pub fn least_certainty(glyphs: &[Glyph]) -> f32 {
+    words(glyphs).flatten().map(|glyph| glyph.certainty).fold(1.0, f32::min)
+}
+
+/// Chinese, Japanese and Korean characters, and the punctuation that goes with them.
+pub fn is_wide(character: char) -> bool {
+    matches!(character, '\u{3000}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Screens hold far more straight quotes than curly ones, and code needs them straight.
+pub fn straighten(character: char) -> char {
+    match character {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        other => other,
+    }
+}
+
+#[cfg(test)]
+pub fn glyphs_of(text: &str, certainty: f32) -> Vec<Glyph> {
+    text.chars().zip(0u8..).map(|(character, at)| Glyph { character, x: 10.0 * f32::from(at), certainty }).collect()
+}

@@ -1,0 +1,47 @@
+//! PP-OCR's recognizer. It knows Chinese, Japanese, accented Latin, Greek and many symbols.
+
+mod ctc;
+
+use anyhow::{Context, Result, ensure};
+use image::GrayImage;
+use tracing::trace_span;
+
+use crate::models::ocr;
+use crate::text::factory::Resources;
+use crate::text::onnx::{Runner, centred};
+use crate::text::recognize::Recognizer;
+use crate::text::recognize::glyphs::{Glyph, straighten};
+use crate::text::recognize::paddle::ctc::{STRIDE, decode};
+
+/// Of the picture that it is given.
+const HEIGHT: u32 = 48;
+struct PaddleRecognizer {
+    runner: Runner,
+    /// In the order of the network's outputs. The first is the blank that parts one character from the next.
+    alphabet: Vec<char>,
+}
+
+pub fn open(resources: &Resources) -> Result<Option<Box<dyn Recognizer>>> {
+    let recognizer = |network| Box::new(PaddleRecognizer { runner: Runner::new(network), alphabet: Vec::new() }) as _;
+    Ok(resources.network(&ocr::RECOGNIZER).map(recognizer))
+}
+
+impl Recognizer for PaddleRecognizer {
+    fn input_height(&self) -> u32 {
+        HEIGHT
+    }
+
+    fn recognize(&mut self, line: &GrayImage) -> Result<Vec<Glyph>> {
+        if self.alphabet.is_empty() {
+            let listed = self.runner.network.model()?.metadata().get("character").context("PP-OCR has no alphabet")?;
+            let characters = listed.split_terminator('\n').map(|entry| entry.chars().next().map_or(' ', straighten));
+            self.alphabet = std::iter::once(' ').chain(characters).chain([' ']).collect();
+        }
+        let width = (line.width() as usize).next_multiple_of(STRIDE).max(2 * STRIDE);
+        let rows = line.chunks_exact(line.width() as usize);
+        let grey: Vec<f32> = rows.flat_map(|row| (0..width).map(|x| centred(row[x.min(row.len() - 1)]))).collect();
+        let probabilities = self.runner.run(&grey, width, HEIGHT as usize, trace_span!("reading with PP-OCR"))?;
+        ensure!(probabilities.len() == width / STRIDE * self.alphabet.len(), "PP-OCR's answer has the wrong size");
+        Ok(decode(&probabilities, &self.alphabet))
+    }
+}

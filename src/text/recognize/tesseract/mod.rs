@@ -1,0 +1,181 @@
+//! Tesseract, given one line at a time.
+
+#[cfg_attr(not(feature = "tesseract"), path = "absent.rs")]
+mod engine;
+mod english;
+mod matrix;
+mod network;
+pub mod traineddata;
+mod words;
+
+use std::ops::Range;
+
+use anyhow::Result;
+use image::GrayImage;
+use tracing::trace_span;
+
+use crate::text::factory::Resources;
+use crate::text::recognize::Recognizer;
+use crate::text::recognize::glyphs::{Glyph, straighten, trim};
+use crate::text::recognize::tesseract::engine::Engine;
+pub use crate::text::recognize::tesseract::engine::{data_folder, version};
+use crate::text::recognize::tesseract::english::English;
+
+/// The height of the English network's input.
+pub const HEIGHT: u32 = 36;
+
+pub enum Tesseract {
+    /// With its own network, but several times faster than through the library.
+    English(Box<English>),
+    /// For more languages, or another model of English.
+    Library(Engine),
+}
+
+struct Word {
+    /// Each with its confidence.
+    symbols: Vec<(String, f32)>,
+    columns: Range<i32>,
+}
+
+impl Tesseract {
+    /// For English.
+    pub fn new() -> Result<Self> {
+        Self::with_languages(&[])
+    }
+
+    /// For English, and for those of `languages` that are installed.
+    fn with_languages(languages: &[String]) -> Result<Self> {
+        trace_span!("loading models").in_scope(|| {
+            let english = || traineddata::parse(&engine::english_data()?).ok();
+            match languages.is_empty().then(english).flatten() {
+                Some(english) => Ok(Self::English(Box::new(english))),
+                None => Engine::new(languages).map(Self::Library),
+            }
+        })
+    }
+}
+
+pub fn open(resources: &Resources) -> Result<Option<Box<dyn Recognizer>>> {
+    Ok(Some(Box::new(Tesseract::with_languages(&resources.settings.languages)?)))
+}
+
+impl Recognizer for Tesseract {
+    fn input_height(&self) -> u32 {
+        HEIGHT
+    }
+
+    fn supports(&self, language: &str) -> bool {
+        match self {
+            Self::English(_) => language == "eng",
+            Self::Library(engine) => engine.languages().iter().any(|loaded| loaded == language),
+        }
+    }
+
+    /// The library's boxes for words can be far out.
+    fn has_exact_positions(&self) -> bool {
+        matches!(self, Self::English(_))
+    }
+
+    fn recognize(&mut self, line: &GrayImage) -> Result<Vec<Glyph>> {
+        let mut glyphs = trace_span!("reading with Tesseract").in_scope(|| match self {
+            Self::English(english) => english.read(line),
+            Self::Library(engine) => glyphs_of(&engine.read(line)),
+        });
+        // One quote is sometimes read as both kinds.
+        let is_quote = |glyph: &Glyph| straighten(glyph.character) == '"';
+        glyphs.dedup_by(|next, last| next.character != last.character && is_quote(next) && is_quote(last));
+        glyphs.dedup_by(|next, last| next.is_space() && last.is_space());
+        Ok(trim(&glyphs).iter().map(|&glyph| Glyph { character: straighten(glyph.character), ..glyph }).collect())
+    }
+}
+
+/// A space stands midway between its words. The places of other glyphs are only rough.
+fn glyphs_of(words: &[Word]) -> Vec<Glyph> {
+    let mut glyphs = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        if let Some(before) = words[..at].last() {
+            let x = (before.columns.end + word.columns.start) as f32 / 2.0;
+            glyphs.push(Glyph { character: ' ', x, certainty: 1.0 });
+        }
+        glyphs.extend(glyphs_in(word));
+    }
+    glyphs
+}
+
+fn glyphs_in(word: &Word) -> Vec<Glyph> {
+    let mut symbols: Vec<(char, f32)> = Vec::new();
+    for (text, confidence) in &word.symbols {
+        symbols.extend(text.replace('ﬁ', "fi").replace('ﬂ', "fl").chars().map(|character| (character, *confidence)));
+    }
+    let advance = word.columns.len() as f32 / symbols.len() as f32;
+    let glyph = |(at, &(character, confidence)): (usize, &(char, f32))| Glyph {
+        character,
+        x: word.columns.start as f32 + (at as f32 + 0.5) * advance,
+        // Tesseract's figure is five times the logarithm of a probability, below a best of 99.575.
+        certainty: ((confidence - 99.575) / 5.0).exp().min(1.0),
+    };
+    symbols.iter().enumerate().map(glyph).collect()
+}
+
+#[cfg(all(test, feature = "tesseract"))]
+mod tests {
+    use super::*;
+    use crate::text::drawing::Drawn;
+    use crate::text::recognize::glyphs::{spell, typical_certainty};
+
+    fn picture(font: &[u8], text: &str) -> GrayImage {
+        let drawn = Drawn::new(font, text, HEIGHT as usize, 5);
+        GrayImage::from_raw(drawn.width as u32, HEIGHT, drawn.pixels.iter().map(|ink| 255 - ink).collect()).unwrap()
+    }
+
+    #[test]
+    fn the_network_reads_what_the_library_reads_and_is_about_as_sure() {
+        let (mut own, mut library) = (Tesseract::new().unwrap(), Tesseract::Library(Engine::new(&[]).unwrap()));
+        assert!(matches!(own, Tesseract::English(_)), "the installed eng.traineddata is not the usual one");
+        for font in [dejavu::sans::regular(), dejavu::sans_mono::regular(), dejavu::serif::bold()] {
+            for text in [
+                "The payment was declined, so try again.",
+                "GET /api/v2/orders?page=37 returned 404",
+                "Total: $47.50 (2 items)",
+            ] {
+                let [own, library] =
+                    [&mut own, &mut library].map(|reader| reader.recognize(&picture(font, text)).unwrap());
+                assert_eq!([spell(&own), spell(&library)], [text; 2]);
+                assert!((typical_certainty(&own) - typical_certainty(&library)).abs() < 0.1, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_picture_too_narrow_for_a_character_is_read_as_nothing() {
+        let mut reader = Tesseract::new().unwrap();
+        for width in 1..4 {
+            assert_eq!(reader.recognize(&GrayImage::from_pixel(width, HEIGHT, [255].into())).unwrap(), []);
+        }
+    }
+
+    #[test]
+    fn the_word_list_has_words_and_not_their_beginnings() {
+        let words = traineddata::parse(&engine::english_data().unwrap()).unwrap().words;
+        assert_eq!(
+            ["browser", "Browser", "browse", "browsq", "xbrowser", ""].map(|word| words.has(word.chars())),
+            [true, true, true, false, false, false]
+        );
+    }
+
+    #[test]
+    fn a_damaged_model_is_refused_or_at_worst_misreads() {
+        let (whole, mut random) = (engine::english_data().unwrap(), fastrand::Rng::with_seed(1));
+        assert!(
+            [0, 100, 300_000, whole.len() - 500].iter().all(|&length| traineddata::parse(&whole[..length]).is_err())
+        );
+        let line = picture(dejavu::sans::regular(), "Hello");
+        for _ in 0..150 {
+            // The tables and the first layers' headings are at the two ends.
+            let (mut bytes, at) = (whole.clone(), (whole.len() + random.usize(..2400) - 1200) % whole.len());
+            bytes[at] = random.u8(..);
+            let read = traineddata::parse(&bytes).map(|english| english.read(&line));
+            assert!(read.is_err() || read.is_ok_and(|glyphs| glyphs.len() < line.width() as usize));
+        }
+    }
+}

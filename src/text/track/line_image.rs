@@ -1,0 +1,159 @@
+//! The pixels of one line: what is read, and what the line is known by afterwards.
+
+use std::convert::identity;
+use std::ops::Range;
+
+use crate::base::geometry::Rect;
+use crate::text::detect::contrast::Contrast;
+use crate::text::track::overlay::Sides;
+use crate::vision::frame::{Frame, Plane};
+
+pub struct LineImage {
+    pixels: Vec<u8>,
+    width: usize,
+    height: usize,
+    /// For each column, the difference that noise can explain.
+    tolerances: Vec<u8>,
+    /// For each column, how far its colour strays from the background's, brightness aside.
+    pub tints: Vec<u8>,
+    /// What an overlay is known by instead.
+    sides: Option<Sides>,
+    pub contrast: Contrast,
+    pub ink: [u8; 3],
+    pub background: [u8; 3],
+}
+
+impl LineImage {
+    pub fn cut(frame: &Frame, rect: Rect, contrast: Contrast) -> Self {
+        let (width, height) = (rect.width() as usize, rect.height() as usize);
+        let pixels = frame.channel(contrast.channel).rows(rect).collect::<Vec<_>>().concat();
+        let intensities: Vec<u8> = pixels.iter().map(|pixel| pixel.abs_diff(contrast.background)).collect();
+        let intensities = Plane { pixels: &intensities, width, height }.column_maxima();
+        let floor = (contrast.amount() / 4).max(14);
+        let tolerances = widen(&intensities, height / 2).iter().map(|&intensity| (intensity / 2).max(floor)).collect();
+        let colour_of = |grey: u8| {
+            let alike: Vec<usize> = (0..pixels.len()).filter(|&at| pixels[at].abs_diff(grey) <= 3).collect();
+            let samples = alike.iter().step_by(alike.len().div_ceil(9).max(1));
+            let mut colours: Vec<_> = samples
+                .map(|at| frame.rgb_at(rect.left + (at % width) as i32, rect.top + (at / width) as i32))
+                .collect();
+            colours.sort_unstable();
+            colours.get(colours.len() / 2).copied().unwrap_or([grey; 3])
+        };
+        let (ink, background) = (colour_of(contrast.ink), colour_of(contrast.background));
+        let sides = contrast.is_overlay.then(|| Sides::of(Plane { pixels: &pixels, width, height }, contrast));
+        Self { pixels, width, height, tolerances, tints: tints(frame, rect), sides, contrast, ink, background }
+    }
+
+    pub fn plane(&self) -> Plane<'_> {
+        Plane { pixels: &self.pixels, width: self.width, height: self.height }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pixels.len()
+    }
+
+    /// Where this line is, if the found box `rect` shows it. Boxes vary by a pixel or two with noise.
+    pub fn locate(&self, frame: &Frame, rect: Rect) -> Option<Rect> {
+        let slack = 2 + self.height as i32 / 10;
+        let (spare_x, spare_y) = (rect.width() - self.width as i32, rect.height() - self.height as i32);
+        if spare_x.abs() > slack || spare_y.abs() > slack {
+            return None;
+        }
+        let shifts =
+            |spare: i32| std::iter::once(0).chain((spare.min(0) - 1..=spare.max(0) + 1).filter(|&shift| shift != 0));
+        let place = Rect::new(rect.left, rect.top, self.width as i32, self.height as i32);
+        shifts(spare_y)
+            .flat_map(|y| shifts(spare_x).map(move |x| place.shift(x, y)))
+            .find(|&place| self.is_at(frame, place))
+    }
+
+    pub fn is_at(&self, frame: &Frame, place: Rect) -> bool {
+        let plane = frame.channel(self.contrast.channel);
+        if place.intersect(plane.bounds()) != place {
+            return false;
+        }
+        // One row settles nearly every comparison of different lines.
+        let middle = &plane.row(place.top as usize + self.height / 2)[place.left as usize..];
+        let pairs = self.plane().row(self.height / 2).iter().zip(middle).zip(&self.tolerances);
+        let wrong: u32 = pairs.map(|((a, b), tolerance)| u32::from(a.abs_diff(*b) > *tolerance)).sum();
+        (self.sides.is_some() || wrong as usize <= 2 + self.width / 50)
+            && self.differing_columns(frame, place).is_none()
+    }
+
+    /// Whether `place` shows it with another `contrast`, as under a highlight or behind a dialog.
+    pub fn is_recoloured_at(&self, frame: &Frame, place: Rect, contrast: Contrast) -> bool {
+        if ![contrast, self.contrast].iter().all(|it| it.is_on_plain && it.channel == contrast.channel) {
+            return false;
+        }
+        let span = |contrast: Contrast| i32::from(contrast.ink) - i32::from(contrast.background);
+        let as_before: [u8; 256] = std::array::from_fn(|pixel| {
+            let intensity = (pixel as i32 - i32::from(contrast.background)) * span(self.contrast) / span(contrast);
+            (i32::from(self.contrast.background) + intensity).clamp(0, 255) as u8
+        });
+        self.differing_in(frame, place, 0..self.height, |pixel| as_before[usize::from(pixel)]).is_none()
+    }
+
+    /// Whether its top or its bottom is at `place`, as when the rest has scrolled out of its pane.
+    pub fn is_partly_at(&self, frame: &Frame, place: Rect) -> bool {
+        let part = self.height * 2 / 5;
+        [0..part, self.height - part..self.height]
+            .into_iter()
+            .any(|rows| self.differing_in(frame, place, rows, identity).is_none())
+    }
+
+    /// The first to the last column in which `place`, a box of this line's size, shows something else.
+    pub fn differing_columns(&self, frame: &Frame, place: Rect) -> Option<Range<usize>> {
+        self.differing_in(frame, place, 0..self.height, identity)
+    }
+
+    fn differing_in(
+        &self,
+        frame: &Frame,
+        place: Rect,
+        rows: Range<usize>,
+        level: impl Fn(u8) -> u8,
+    ) -> Option<Range<usize>> {
+        let plane = frame.channel(self.contrast.channel);
+        let place = Rect { top: place.top + rows.start as i32, bottom: place.top + rows.end as i32, ..place };
+        if place.intersect(plane.bounds()) != place {
+            return Some(0..self.width);
+        }
+        if let Some(sides) = &self.sides {
+            return if rows.len() == self.height { sides.differing(plane, place) } else { Some(0..self.width) };
+        }
+        let mut wrong = vec![0u8; self.width];
+        for (own, other) in self.pixels.chunks_exact(self.width).skip(rows.start).zip(plane.rows(place)) {
+            for (((wrong, a), b), tolerance) in wrong.iter_mut().zip(own).zip(other).zip(&self.tolerances) {
+                *wrong = wrong.saturating_add(u8::from(a.abs_diff(level(*b)) > *tolerance));
+            }
+        }
+        // Noise is scattered, while a changed glyph differs in several pixels close together.
+        let (window, most) = ((self.height / 2).clamp(1, self.width), 1 + self.height * self.height / 160);
+        let differs = |&x: &usize| {
+            let around = &wrong[x.saturating_sub(window / 2)..(x + window / 2 + 1).min(self.width)];
+            wrong[x] > 0 && around.iter().map(|&count| usize::from(count)).sum::<usize>() > most
+        };
+        Some((0..self.width).find(differs)?..(0..self.width).rfind(differs)? + 1)
+    }
+}
+
+fn tints(frame: &Frame, rect: Rect) -> Vec<u8> {
+    let half = rect.halved();
+    let mut tints = vec![0; half.width() as usize];
+    for plane in &frame.planes()[1..] {
+        // The top row of a box is nearly all background.
+        let mut top = plane.rows(half).next().unwrap_or_default().to_vec();
+        top.sort_unstable();
+        for row in plane.rows(half) {
+            tints.iter_mut().zip(row).for_each(|(tint, pixel)| *tint = pixel.abs_diff(top[top.len() / 2]).max(*tint));
+        }
+    }
+    (rect.left..rect.right).map(|x| tints[(x / 2 - half.left) as usize]).collect()
+}
+
+/// Each value raised to the largest within `reach` of it.
+pub fn widen(values: &[u8], reach: usize) -> Vec<u8> {
+    let around = |at: usize| &values[at.saturating_sub(reach)..(at + reach + 1).min(values.len())];
+    (0..values.len()).map(|at| around(at).iter().fold(0, |a, &b| a.max(b))).collect()
+}

@@ -1,0 +1,12 @@
+//! Follows lines from frame to frame by their pixels, and joins what was seen of them into spans.
+
+pub mod boundary;
+mod cache;
+pub mod joining;
+pub mod line_image;
+pub mod observation;
+mod occlusion;
+mod overlay;
+mod similarity;
+mod tracked_line;
+pub mod tracker;

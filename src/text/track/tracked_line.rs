@@ -1,0 +1,104 @@
+//! A line that the tracker is following, and what may have become of it in a later frame.
+
+use std::sync::Arc;
+
+use crate::base::geometry::Rect;
+use crate::session::span::Place;
+use crate::text::detect::contrast::Contrast;
+use crate::text::track::line_image::LineImage;
+use crate::text::track::occlusion::Surroundings;
+use crate::vision::frame::Frame;
+
+pub struct TrackedLine {
+    pub image: Arc<LineImage>,
+    /// Set once the image has been sent to be read.
+    pub reading: Option<usize>,
+    pub read_at: f64,
+    pub places: Vec<Place>,
+    pub still: f64,
+    /// It was typed, or went while others scrolled, so its short stay is no event.
+    pub is_expected: bool,
+    pub pane: [i32; 2],
+    pub surroundings: Surroundings,
+    /// The pointer stands on it.
+    pub is_occluded: bool,
+    /// What it was before the pointer came.
+    pub unoccluded: Option<Unoccluded>,
+}
+
+pub struct Unoccluded {
+    pub surroundings: Surroundings,
+    /// Its place among the observations.
+    pub observation: usize,
+}
+
+impl TrackedLine {
+    pub fn place(&self) -> Place {
+        self.places[self.places.len() - 1]
+    }
+
+    /// Takes its pixels afresh, because what stays has finished fading in, and an encoder sharpens it.
+    pub fn recut(&mut self, frame: &Frame) {
+        let (bounds, old) = (self.place().bounds, self.image.contrast);
+        if self.image.is_at(frame, bounds) {
+            let contrast =
+                old.is_on_plain.then(|| Contrast::measure(frame, old.channel, bounds)).flatten().unwrap_or(old);
+            self.image = Arc::new(LineImage::cut(frame, bounds, contrast));
+            self.surroundings = Surroundings::cut(frame, bounds, contrast);
+            self.read_at = frame.time.max(self.place().time);
+        }
+    }
+
+    /// Whether `place`, to which it has scrolled, shows more of it than could be seen before.
+    pub fn is_sliver_at(&self, frame: &Frame, place: Rect) -> bool {
+        place.top != self.place().bounds.top && self.image.is_partly_at(frame, place) && !self.image.is_at(frame, place)
+    }
+
+    /// Whether the box that was found at `place` shows it in other colours, which would be no easier to read.
+    pub fn is_recoloured_at(&self, frame: &Frame, place: Rect, (rect, contrast): (Rect, Contrast)) -> bool {
+        let amount = self.image.contrast.amount();
+        rect.share_in(place).min(place.share_in(rect)) > 0.7
+            && amount >= contrast.amount() - contrast.amount() / 4
+            && self.image.is_recoloured_at(frame, place, contrast)
+    }
+
+    pub fn when_unoccluded(&self) -> &Surroundings {
+        self.unoccluded.as_ref().map_or(&self.surroundings, |unoccluded| &unoccluded.surroundings)
+    }
+
+    /// Whether this is `last` with the pointer come onto it. Under a pointer that rests, it is the text that changes.
+    pub fn is_occluded_state_of(&self, last: &Self) -> bool {
+        self.surroundings.is_occluded(last.when_unoccluded())
+            && (last.unoccluded.is_none()
+                || self.surroundings.differs_around(&last.surroundings, last.when_unoccluded()))
+    }
+
+    /// The observation that this is only more of, if the pointer has passed so soon that it need not be read.
+    pub fn continued_observation(&self) -> Option<usize> {
+        self.unoccluded.as_ref().filter(|_| self.reading.is_none()).map(|unoccluded| unoccluded.observation)
+    }
+
+    /// Whether `rect` shows it with some characters typed or deleted in one place.
+    pub fn is_retyped_at(&self, frame: &Frame, rect: Rect) -> bool {
+        let old = self.place().bounds;
+        let (height, growth) = (old.height().max(rect.height()), rect.width() - old.width());
+        if !old.shares_row(rect)
+            || (rect.left - old.left).abs() > 2
+            || 5 * growth.abs() < height
+            || growth < -3 * height
+        {
+            return false;
+        }
+        let differing = |place: Rect| self.image.differing_columns(frame, place);
+        let Some(from_left) = differing(old) else { return true };
+        let same_at_end =
+            differing(old.shift(growth, 0)).map_or(old.width(), |columns| old.width() - columns.end as i32);
+        let same = from_left.start as i32 + same_at_end;
+        // The slack is for a caret.
+        2 * same >= old.width().min(rect.width()) && old.width().min(rect.width()) - same <= height * 7 / 10
+    }
+
+    pub fn leave_place(&mut self, time: f64) {
+        self.still = self.still.max(time - self.place().time);
+    }
+}
