@@ -5,6 +5,9 @@ pub mod crop;
 pub mod escapes;
 pub mod files;
 pub mod geometry;
+pub mod language;
+#[cfg(test)]
+mod layers;
 pub mod logging;
 pub mod lookalikes;
 pub mod pattern;

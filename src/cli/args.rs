@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::base::language::Language;
 use crate::base::time::{Since, Time};
 use crate::cli::live::Live;
 use crate::cli::pictures::{FrameArgs, FramesArgs};
 use crate::ops::library::{list, search};
 use crate::ops::watch::transcript::Preference;
 use crate::report::view::View;
-use crate::speech::language::Language;
 use crate::text::recognize::effort::Effort;
 
 /// Turns recordings into keyframes, every line of text that was on screen and a transcript, with times.

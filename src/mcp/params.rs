@@ -10,12 +10,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use crate::base::crop::{Crop, Part};
+use crate::base::language::Language;
 use crate::base::time::{Since, Time};
 use crate::ops::watch::transcript::Preference;
 use crate::report::sheet::layout::{Detail, Style};
 use crate::report::view::View;
 use crate::screen::target::{Region, WindowId};
-use crate::speech::language::Language;
 use crate::text::recognize::effort::Effort;
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::time::stamp;
+use crate::report::head;
 use crate::report::markdown::Row;
 use crate::report::view::View;
 use crate::report::{counted, heading};
@@ -11,6 +12,7 @@ use crate::story::documents::{Document, Entry};
 pub const VIEW: View = View {
     name: "document",
     alias: "documents",
+    head: head::short,
     rows: |it| rows(&it.story.documents()),
     json: Some(("documents", |it| json(&it.story.documents()))),
 };

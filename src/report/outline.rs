@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::time::stamp;
+use crate::report::head;
 use crate::report::markdown::{Row, clipped, size};
 use crate::report::view::View;
 use crate::report::{heading, timeline};
@@ -21,6 +22,7 @@ const BYTES_A_TOKEN: usize = 4;
 pub const VIEW: View = View {
     name: "outline",
     alias: "outlines",
+    head: head::short,
     rows: |it| rows(it.session, it.story, &timeline::rows(it.session, it.story), MOST_ALONE),
     json: Some(("outline", |it| json(it.stored, it.story))),
 };

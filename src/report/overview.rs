@@ -2,7 +2,7 @@
 
 use crate::report::markdown::{Row, size};
 use crate::report::view::{Input, View};
-use crate::report::{motion, origin, outline, timeline, trouble};
+use crate::report::{head, motion, origin, outline, timeline, trouble};
 
 /// A report opens with an outline if it covers this many seconds, or has this many bytes.
 const LONG: f64 = 300.0;
@@ -11,6 +11,7 @@ const LARGE: usize = 16_000;
 pub const VIEW: View = View {
     name: "timeline",
     alias: "timelines",
+    head: head::full,
     rows,
     json: Some(("trouble", |it| trouble::json(it.stored, it.story))),
 };

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::time::{TimeRange, stamp};
+use crate::report::head;
 use crate::report::markdown::Row;
 use crate::report::view::View;
 use crate::report::{clock_time, heading, speech};
@@ -17,6 +18,7 @@ const EARSHOT: f64 = 3.0;
 pub const VIEW: View = View {
     name: "screen",
     alias: "screens",
+    head: head::short,
     rows: |it| [vec![heading("Screen")], moment(it.session, &it.story.track, it.time)].concat(),
     json: Some(("screen", |it| json(it.session, &it.story.track, it.time))),
 };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::time::{TimeRange, stamp};
+use crate::report::head;
 use crate::report::heading;
 use crate::report::markdown::{Row, code, plain};
 use crate::report::view::View;
@@ -18,6 +19,7 @@ const ROW_CHARACTERS: usize = 1000;
 pub const VIEW: View = View {
     name: "transcript",
     alias: "transcripts",
+    head: head::short,
     rows: |it| [vec![heading("Transcript")], rows(&within(it.session, it.story.range), "")].concat(),
     json: None,
 };

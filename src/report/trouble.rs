@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::time::stamp;
+use crate::report::head;
 use crate::report::markdown::{Row, clipped, fitting, size};
 use crate::report::screen::{line_text, row_text};
 use crate::report::view::View;
@@ -22,6 +23,7 @@ const MOST_REPEATS: usize = 4;
 pub const VIEW: View = View {
     name: "errors",
     alias: "error",
+    head: head::short,
     rows: |it| all(it.session, it.story),
     json: Some(("trouble", |it| json(it.stored, it.story))),
 };

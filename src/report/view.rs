@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::base::time::TimeRange;
 use crate::report::markdown::Row;
-use crate::report::{documents, head, outline, overview, screen, speech, trouble};
+use crate::report::{documents, outline, overview, screen, speech, trouble};
 use crate::session::Session;
 use crate::store::sessions::Stored;
 use crate::story::Story;
@@ -18,7 +18,8 @@ pub struct View {
     pub name: &'static str,
     /// The same name in the singular or the plural.
     pub alias: &'static str,
-    /// What follows the head and the warnings.
+    /// Says what the session is, with its warnings. A format other than Markdown gives no rows here.
+    pub head: fn(&Stored, TimeRange) -> Vec<Row>,
     pub rows: fn(Input) -> Vec<Row>,
     /// The field that it adds to `read --json`.
     pub json: Option<JsonField>,
@@ -68,9 +69,7 @@ impl Part {
 
     /// `story` is of this part's range.
     pub fn rows<'a>(self, stored: &'a Stored, story: &Story<'a>) -> Vec<Row> {
-        let head = if self.view == overview::VIEW { head::rows } else { head::short };
-        [head(stored, self.range), head::warnings(&stored.session), (self.view.rows)(self.input(stored, story))]
-            .concat()
+        [(self.view.head)(stored, self.range), (self.view.rows)(self.input(stored, story))].concat()
     }
 
     /// The name and value of the view's own field.

@@ -1,7 +1,6 @@
 //! What is said: captions, voice activity and Whisper. Nothing here knows of sessions.
 
 pub mod captions;
-pub mod language;
 #[cfg(feature = "whisper")]
 pub mod stereo;
 mod tonality;

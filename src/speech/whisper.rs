@@ -8,11 +8,11 @@ use whisper_rs::{
     FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperSegment, WhisperState,
 };
 
+use crate::base::language::Language;
 use crate::base::task::Task;
 use crate::base::time::to_millisecond;
 use crate::session::speech::Segment;
 use crate::speech::RATE;
-use crate::speech::language::Language;
 use crate::speech::voice::Window;
 
 /// The encoder's positions, at 50 a second. ggml's fast kernels need a multiple of 16, which all 1,500 are not.

@@ -21,3 +21,19 @@ pub fn is_red(span: &Span) -> bool {
     };
     is_red(&span.ink, 45) || is_red(&span.background, 8)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn orange_and_magenta_are_not_red() {
+        for (ink, expected) in [("#d02020", true), ("#ff6b6b", true), ("#ff9900", false), ("#ff00ff", false)] {
+            assert_eq!(
+                is_red(&Span { ink: ink.into(), background: "#ffffff".into(), ..Span::default() }),
+                expected,
+                "{ink}"
+            );
+        }
+    }
+}

@@ -107,3 +107,23 @@ impl Gutter {
         (self.top..=self.bottom).contains(&line.bounds.middle_row()) && (-(MOST_DIGITS as f64)..40.0).contains(&reach)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::{spans, story};
+
+    #[test]
+    fn only_numbers_that_count_up_are_a_gutter() {
+        for (numbers, is_gutter) in [([11, 12, 13, 14], true), ([11, 45, 20, 98], false)] {
+            let script = String::from_iter((0..4).map(|row| format!("0-1 {row} | {} total += price\n", numbers[row])));
+            let spans = spans(&script);
+            let lines = story(&spans).track.showing(0.5);
+            let first = strip(&find(&lines), &lines[0]);
+            assert_eq!(
+                (first.number, first.text),
+                if is_gutter { (Some(11), "total += price") } else { (None, lines[0].text()) }
+            );
+        }
+    }
+}

@@ -183,3 +183,25 @@ fn unruled(lines: &[Placed]) -> Option<Divider> {
 fn offset(a: &Placed, b: &Placed) -> i32 {
     (a.bounds.middle_row() - b.bounds.middle_row()).abs()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::{spans, story};
+
+    #[test]
+    fn panes_are_read_one_after_the_other_and_tables_row_by_row() {
+        let cases = [
+            (
+                "0-1 0 pane=0:20 | Inbox\n0-1 1 pane=0:20 | Sent\n0-1 0:22 pane=20:90 | Dear Ann,\n0-1 1:22 pane=20:90 | Thanks",
+                vec!["Inbox", "Sent", "Dear Ann,", "Thanks"],
+            ),
+            ("0-1 0 | Tea\n0-1 0:22 | 3.50\n0-1 1 | Milk\n0-1 1:22 | 1.20", vec!["Tea 3.50", "Milk 1.20"]),
+        ];
+        for (script, expected) in cases {
+            let spans = spans(script);
+            let text = |row: &TextRow| Vec::from_iter(row.iter().map(Placed::text)).join(" ");
+            assert_eq!(Vec::from_iter(rows(story(&spans).track.showing(0.5)).iter().map(text)), expected);
+        }
+    }
+}

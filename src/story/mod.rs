@@ -4,6 +4,8 @@ mod appearances;
 pub mod changes;
 mod colour;
 pub mod documents;
+#[cfg(test)]
+mod fixture;
 mod gutter;
 pub mod layout;
 pub mod outline;

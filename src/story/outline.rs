@@ -123,3 +123,17 @@ fn title_of<'a>(track: &Track<'a>, range: TimeRange) -> Option<&'a str> {
     let line = heading.filter(is_new).or_else(file).copied().or_else(typed).or(first().or(heading).copied());
     line.or_else(|| later().next()).map(|line| line.text())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::story::fixture::{spans, story};
+
+    #[test]
+    fn new_screens_begin_sections_unless_there_are_chapters() {
+        let spans = spans("0-10 0 | Why caches miss\n10-20 0 | Measuring latency\n14-20 2 | Use a histogram");
+        let sections =
+            |chapters| Vec::from_iter(story(&spans).sections(chapters, 9).iter().map(|it| (it.range.start, it.title)));
+        assert_eq!(sections(&[]), [(0.0, Some("Why caches miss")), (10.0, Some("Measuring latency"))]);
+        assert_eq!(sections(&[(0.0, "Intro"), (5.0, "Rest")]), [(0.0, Some("Intro")), (5.0, Some("Rest"))]);
+    }
+}

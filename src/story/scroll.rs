@@ -86,3 +86,19 @@ fn scrolls(track: &Track) -> Vec<Scroll> {
     }
     scrolls
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::spans;
+
+    #[test]
+    fn lines_that_move_together_are_a_scroll_and_a_lone_one_is_not() {
+        let scrolls = |script| {
+            let spans = spans(script);
+            Vec::from_iter(Scrolls::of(&Track::new(&spans)).all.iter().map(|it| (it.time, it.distance, it.lines)))
+        };
+        assert_eq!(scrolls("0-9 3 >1@2 | alpha\n0-9 4 >2@2 | bravo"), [(2.0, -40, 2)]);
+        assert_eq!(scrolls("0-9 3 >1@2 | alpha\n0-9 4 | bravo"), []);
+    }
+}

@@ -93,3 +93,21 @@ impl<'a> Track<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::spans;
+
+    #[test]
+    fn the_index_agrees_with_a_scan() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let script = String::from_iter((0..300).map(|at| format!("{at}-{} 0 | line\n", at + random.u32(1..150))));
+        let spans = spans(&script);
+        let track = Track::new(&spans);
+        for time in (0..450).map(f64::from) {
+            let scanned = (0..spans.len()).filter(|&id| spans[id].start <= time && time < spans[id].end);
+            assert!(track.showing(time).iter().map(|line| line.id).eq(scanned), "{time}");
+        }
+    }
+}

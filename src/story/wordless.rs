@@ -76,3 +76,18 @@ pub fn is_echo(track: &Track, event: &Event) -> bool {
             && is_status(&span.text)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::spans;
+
+    #[test]
+    fn motion_that_new_text_explains_is_left_out() {
+        let spans = spans("2-9 1 | Saved");
+        let interval = |start, bounds| MotionInterval { start, end: start, bounds };
+        let intervals = [interval(2.0, spans[0].bounds), interval(5.0, Rect::new(300, 200, 80, 80))];
+        let left = changes(&Track::new(&spans), &intervals, &[], &[], TimeRange { start: 0.0, end: 9.0 });
+        assert_eq!(Vec::from_iter(left.iter().map(|it| it.start)), [5.0]);
+    }
+}

@@ -2,7 +2,7 @@
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 
-use crate::vision::frame::Plane;
+use crate::vision::frame::{Frame, Plane};
 
 pub struct Drawn {
     pub pixels: Vec<u8>,
@@ -32,4 +32,19 @@ impl Drawn {
     pub fn plane(&self) -> Plane<'_> {
         Plane { pixels: &self.pixels, width: self.width, height: self.pixels.len() / self.width }
     }
+}
+
+/// Black fixed-width text on white, each with its left and top.
+pub fn frame(texts: &[(&str, i32, i32)]) -> Frame {
+    let mut frame = Frame::drawn(0.0, &[]);
+    let width = frame.layout.width;
+    frame.data[..width * frame.layout.height].fill(235);
+    for &(text, left, top) in texts {
+        let drawn = Drawn::new(dejavu::sans_mono::regular(), text, 22, 2);
+        for (at, &ink) in drawn.pixels.iter().enumerate() {
+            let pixel = &mut frame.data[(top as usize + at / drawn.width) * width + left as usize + at % drawn.width];
+            *pixel = pixel.saturating_sub(ink);
+        }
+    }
+    frame
 }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 use url::Url;
 
+use crate::base::language::{Language, choose};
 use crate::session::source::{CaptionTrack, Chapter, Page};
-use crate::speech::language::{Language, choose};
 
 /// Sites also offer chat, chapter titles and thumbnails as caption tracks.
 fn is_speech(key: &str) -> bool {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result};
 
+use crate::base::language::{Language, choose};
 use crate::base::task::Task;
 use crate::base::time::stamp;
 use crate::media::audio;
@@ -11,7 +12,6 @@ use crate::media::probe::Track;
 use crate::ops::models::whisper_file;
 use crate::ops::watch::transcript::Transcriber;
 use crate::session::speech::{Segment, Speech};
-use crate::speech::language::{Language, choose};
 use crate::speech::stereo::Downmix;
 use crate::speech::voice::{STEP, VoiceFinder, Window};
 use crate::speech::whisper::{Transcribed, Whisper};

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use crate::base::language::Language;
 use crate::base::task::Task;
 use crate::base::time::Time;
 use crate::ops::library::retention::prune;
@@ -22,7 +23,6 @@ use crate::report;
 use crate::search::index;
 use crate::session::source::Source;
 use crate::session::{Lack, Outcome, Session};
-use crate::speech::language::Language;
 use crate::store::home::Home;
 use crate::store::sessions::{Sessions, Stored};
 

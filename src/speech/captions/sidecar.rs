@@ -3,7 +3,7 @@
 use regex::regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::speech::language::Language;
+use crate::base::language::Language;
 
 const ENDINGS: [&str; 5] = ["vtt", "srt", "ass", "ssa", "sbv"];
 /// Words that may follow the video's name, the fullest kind first. `forced` is not one: such a file has only the

@@ -202,3 +202,64 @@ impl<'a> ChangeBuilder<'_, 'a> {
         self.changes
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::{scrolled, spans, story};
+
+    const PAGE: &str =
+        "0-20 0 | Your shopping basket\n0-20 1 | Delivery within three days\n0-20 9 | Terms and conditions\n";
+
+    /// The changes after the first screen.
+    fn told(script: &str) -> Vec<String> {
+        let spans = spans(script);
+        let row = |row: &[Placed]| Vec::from_iter(row.iter().map(Placed::text)).join(" ");
+        let describe = |change: &Change| match &change.what {
+            What::New { row: lines, .. } => format!("new {}", row(lines)),
+            What::Edit { label, from, to, values, .. } => {
+                format!("{}{} -> {} ({values})", label.map_or("", |it| it.text()), from.text(), to.text())
+            }
+            What::Back { first, rows, .. } => format!("back {} ({rows})", first.text()),
+            What::Status { values, .. } => format!("status ({values})"),
+            What::Gone { first, rows } => format!("gone {} ({rows})", row(first)),
+        };
+        story(&spans).changes().iter().filter(|change| change.time > 0.0).map(describe).collect()
+    }
+
+    #[test]
+    fn lines_are_new_edited_folded_or_gone() {
+        let cases: [(&str, &[&str]); 7] = [
+            ("3-20 4 | Saved to your list", &["new Saved to your list"]),
+            ("0-5 4 | Total 41.00\n5-20 4 | Total 47.50", &["Total 41.00 -> Total 47.50 (2)"]),
+            ("0-20 4 | Sum:\n0-5 4:20 | 41.00\n5-20 4:20 | 47.50", &["Sum:41.00 -> 47.50 (2)"]),
+            ("2-3 4 | git che\n3-20 4 | git checkout main", &["new git checkout main"]),
+            ("0-5 4 | Free returns here\n5-20 4 doubtful | Free returrs here", &[]),
+            ("0-5 4 | Voucher applied", &["gone Voucher applied (1)"]),
+            (
+                "0-1 4 | Sent 1 files\n1-2 4 | Sent 2 files\n2-3 4 | Sent 3 files\n3-4 4 | Sent 4 files\n4-20 4 | Sent 5 files",
+                &["Sent 1 files -> Sent 5 files (5)"],
+            ),
+        ];
+        for (script, expected) in cases {
+            assert_eq!(told(&format!("{PAGE}{script}")), expected, "{script}");
+        }
+    }
+
+    #[test]
+    fn a_screen_that_returns_is_pointed_back_to() {
+        let screen = |times: &str, words: [&str; 3]| {
+            String::from_iter(words.iter().enumerate().map(|(row, word)| format!("{times} {row} | {word}\n")))
+        };
+        let (inbox, help) = (["Inbox of Ann", "Lunch on Friday", "Tax return"], ["Help pages", "Shortcuts", "Privacy"]);
+        let script = [screen("0-4", inbox), screen("4-8", help), screen("8-12", inbox)].concat();
+        assert_eq!(told(&script), ["new Help pages", "new Shortcuts", "new Privacy", "back Inbox of Ann (3)"]);
+    }
+
+    #[test]
+    fn scrolling_tells_only_the_lines_that_come_into_view() {
+        let lines =
+            ["alpha one", "bravo two", "charlie three", "delta four", "echo five", "foxtrot six"].map(String::from);
+        assert_eq!(told(&scrolled(&lines, 4, 1)), ["new echo five", "new foxtrot six"]);
+    }
+}

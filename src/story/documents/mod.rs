@@ -134,3 +134,57 @@ impl<'a> Stitcher<'a> {
         counts.into_iter().filter(|&(count, _)| count >= 2).take(MOST_CANDIDATES).map(|(_, at)| at).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::story::fixture::{scrolled, spans, story};
+
+    fn texts(script: &str) -> Vec<Vec<String>> {
+        let text = |entry: &Entry| match entry {
+            Entry::Line { text, .. } => text.clone(),
+            Entry::Gap(lines) => format!("gap {lines:?}"),
+        };
+        story(&spans(script)).documents().iter().map(|document| document.lines.iter().map(text).collect()).collect()
+    }
+
+    fn source() -> Vec<String> {
+        let names = "apple banana cherry damson elder fennel ginger hazel".split(' ');
+        names
+            .flat_map(|name| [format!("def price_of_{name}(basket):"), format!("    return basket.{name}.cost")])
+            .collect()
+    }
+
+    #[test]
+    fn a_scrolled_file_is_stitched_whole_with_its_indentation() {
+        for step in [1, 2, 4] {
+            assert_eq!(texts(&scrolled(&source(), 8, step)), [source()], "{step}");
+        }
+    }
+
+    #[test]
+    fn line_numbers_are_removed_and_tell_the_size_of_a_gap() {
+        let page = |times: &str, first: usize, lines: &[String]| {
+            let line =
+                |(row, text): (usize, &String)| format!("{times} {row} | {}\n{times} {row}:5 | {text}\n", first + row);
+            String::from_iter(lines.iter().enumerate().map(line))
+        };
+        let (lines, gap) = (source(), ["gap Some(4)".to_owned()]);
+        let script = page("0-3", 11, &lines[..6]) + &page("3-6", 21, &lines[10..]);
+        let whole = [&["gap Some(10)".to_owned()], &lines[..6], &gap, &lines[10..]].concat();
+        assert_eq!(texts(&script), [whole]);
+    }
+
+    #[test]
+    fn an_edit_replaces_its_line_and_a_pop_up_is_left_out() {
+        let mut lines = source()[..8].to_vec();
+        let mut script = String::new();
+        for (row, text) in lines.iter().enumerate() {
+            script += &format!("0-{} {row} | {text}\n", if row == 3 { 4 } else { 9 });
+        }
+        script +=
+            "4-9 3 |     return basket.banana.price\n2-2.5 8 tinted | completion one\n2-2.5 9 tinted | completion two";
+        lines[3] = "    return basket.banana.price".to_owned();
+        assert_eq!(texts(&script), [lines]);
+    }
+}

@@ -238,3 +238,53 @@ fn cause(changes: &[Change], start: f64, seed: &Appearance) -> Option<usize> {
     let command = command.or(typed.first().copied().filter(|_| typed.len() == 1));
     command.or_else(|| recent().filter(has_lasted).find(is_edit)).or_else(|| first_with(recent().find(has_lasted)?))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::story::fixture::{spans, story};
+
+    /// Each headline, with how many rows it has and how often it came again.
+    fn found(script: &str) -> Vec<(String, usize, usize)> {
+        let spans = spans(&format!("0-20 0 | Welcome to the shop\n{script}"));
+        story(&spans)
+            .troubles()
+            .iter()
+            .map(|it| (it.headline.text().to_owned(), it.rows.len(), it.again.len()))
+            .collect()
+    }
+
+    #[test]
+    fn failure_is_told_by_wording_colour_and_setting() {
+        for (script, is_trouble) in [
+            ("2-9 3 | TypeError: cart is undefined", true),
+            ("2-9 3 red | Choose a day in the future", true),
+            ("2-9 3 | Choose a day in the future", false),
+            ("2-9 3 | raise ValueError(message)", false),
+            ("2-9 3 | $ grep error build.log", false),
+        ] {
+            assert_eq!(found(script).len(), usize::from(is_trouble), "{script}");
+        }
+    }
+
+    #[test]
+    fn a_traceback_is_one_entry_headed_by_its_exception() {
+        let script = r#"2-9 2 | Traceback (most recent call last):
+                    2-9 3 |   File "cart.py", line 4, in total
+                    2-9 4 |     return prices[item]
+                    2-9 5 | KeyError: 'tea'"#;
+        assert_eq!(found(script), [("KeyError: 'tea'".to_owned(), 4, 0)]);
+    }
+
+    #[test]
+    fn a_message_that_returns_is_one_entry() {
+        let script = "2-4 3 | TypeError: cart is undefined\n9-12 3 | TypeError: cart is undefined";
+        assert_eq!(found(script), [("TypeError: cart is undefined".to_owned(), 1, 1)]);
+    }
+
+    #[test]
+    fn the_cause_of_a_terminal_error_is_its_command() {
+        let spans = spans("1-9 1 | $ make check\n2-9 2 | Compiling the cart\n3-9 3 | error: linking failed");
+        let story = story(&spans);
+        assert_eq!(story.troubles()[0].cause.map(|at| story.changes()[at].time), Some(1.0));
+    }
+}

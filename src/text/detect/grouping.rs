@@ -182,3 +182,23 @@ fn joins_two_lines(other: Phrase, core: Rect, gap: i32) -> bool {
 fn ruled_apart(a: Rect, b: Rect, vertical_rules: &Bits) -> bool {
     vertical_rules.any(a.middle_row() as usize, a.right.min(b.right)..a.left.max(b.left))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::text::detect::lines_near;
+    use crate::text::drawing::frame;
+
+    #[test]
+    fn words_on_a_row_are_one_line_until_a_wide_gap() {
+        let cases: [(&[(&str, i32, i32)], usize); 4] = [
+            (&[("Save all changes", 10, 20)], 1),
+            (&[("say(\"hi\", my_name);", 10, 20)], 1),
+            (&[("Name", 10, 20), ("Price", 200, 20)], 2),
+            (&[("typing gypsy jugs", 10, 20), ("Hold the kettle", 10, 40)], 2),
+        ];
+        for (texts, count) in cases {
+            let frame = frame(texts);
+            assert_eq!(lines_near(&frame, &[frame.layout.bounds()]).len(), count, "{texts:?}");
+        }
+    }
+}

@@ -203,3 +203,35 @@ fn check(
     checked.extend(&glyphs[done..]);
     Ok(checked)
 }
+
+#[cfg(all(test, feature = "tesseract"))]
+mod tests {
+    use super::*;
+    use crate::text::detect::lines_near;
+    use crate::text::drawing::frame;
+    use crate::text::recognize::tesseract::Tesseract;
+
+    fn read(text: &str, rules: Rules) -> String {
+        let frame = frame(&[(text, 10, 20)]);
+        let [(bounds, contrast)] = lines_near(&frame, &[frame.layout.bounds()])[..] else {
+            panic!("{text} is not one line")
+        };
+        let mut reader =
+            LineReader { primary: Box::new(Tesseract::new().unwrap()), secondary: None, effort: Effort::Fast, rules };
+        reader.read(&LineImage::cut(&frame, bounds, contrast), true).unwrap().text
+    }
+
+    #[test]
+    fn drawn_lines_are_read_exactly() {
+        for text in ["Save all changes", "def __init__(self, x=0):", "items[0] = {'a': 1}", "7"] {
+            assert_eq!(read(text, Rules::default()), text);
+        }
+    }
+
+    #[test]
+    fn a_rule_can_be_left_out_by_name() {
+        assert_eq!(read("total  = price + tax", Rules::default()), "total  = price + tax");
+        assert_eq!(read("total  = price + tax", Rules::without("monospace-cells").unwrap()), "total = price + tax");
+        assert!(Rules::without("no-such-rule").is_err());
+    }
+}

@@ -318,3 +318,53 @@ fn finish(candidate: Candidate) -> JoinedLine {
         },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::session::span::Place;
+
+    /// Start, end, text and confidence.
+    type Seen<'a> = (f64, f64, &'a str, f32);
+
+    /// Of observations that all stood in one place.
+    fn joined(seen: &[Seen]) -> Vec<String> {
+        let observation = |(reading, &(time, end, text, _)): (usize, &Seen)| Observation {
+            end,
+            places: vec![Place { time, bounds: Rect::new(10, 10, 8 * text.len() as i32, 14) }],
+            reading,
+            read_at: time,
+            still: end - time,
+            is_brief: false,
+            is_occluded: false,
+            ink: [0; 3],
+            background: [255; 3],
+            pane: [0, 640],
+        };
+        let reading = |&(.., text, confidence): &Seen| Reading { text: text.into(), confidence, has_doubt: false };
+        let lines = join(seen.iter().enumerate().map(observation).collect(), &Vec::from_iter(seen.iter().map(reading)));
+        lines.iter().map(|JoinedLine { span, .. }| format!("{}-{} {}", span.start, span.end, span.text)).collect()
+    }
+
+    #[test]
+    fn states_of_one_line_are_joined_and_changes_are_not() {
+        let cases: [(&[Seen], &[&str]); 7] = [
+            (&[(0.0, 2.0, "Save changes", 95.0), (2.1, 4.0, "Save changes", 95.0)], &["0-4 Save changes"]),
+            (
+                &[(0.0, 2.0, "Save changes", 95.0), (5.0, 7.0, "Save changes", 95.0)],
+                &["0-2 Save changes", "5-7 Save changes"],
+            ),
+            (&[(0.0, 2.0, "Save chanqes", 80.0), (2.0, 4.0, "Save changes", 95.0)], &["0-4 Save changes"]),
+            (
+                &[(0.0, 2.0, "Total 41.00", 95.0), (2.0, 4.0, "Total 47.00", 95.0)],
+                &["0-2 Total 41.00", "2-4 Total 47.00"],
+            ),
+            (&[(0.0, 0.3, "git che", 95.0), (0.3, 4.0, "git checkout", 95.0)], &["0.3-4 git checkout"]),
+            (&[(0.0, 2.0, "@a", 70.0)], &[]),
+            (&[(0.0, 2.0, "});", 95.0)], &["0-2 });"]),
+        ];
+        for (seen, expected) in cases {
+            assert_eq!(joined(seen), expected);
+        }
+    }
+}
