@@ -20,7 +20,6 @@ use crate::text::recognize::Role;
 use crate::text::recognize::effort::Effort;
 use crate::text::recognize::reader::LineReader;
 
-#[derive(Default)]
 pub struct Settings {
     pub effort: Effort,
     /// Tesseract's, besides English.

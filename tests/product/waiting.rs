@@ -63,6 +63,16 @@ fn until_text_waits_for_a_new_match_in_a_scrolling_log() {
 }
 
 #[test]
+fn until_text_is_read_in_the_configured_languages() {
+    let desktop = Desktop::new();
+    desktop.user.configure(r#"{"ocr_languages": ["rus"]}"#);
+    let terminal = desktop.terminal("Shell", "60x12+0+0", "Starting the build");
+    let waited =
+        wait(&desktop, &["--until-text", "завершена"], || terminal.print("Сборка успешно завершена\n"));
+    assert_eq!(waited["outcome"], "text_matched");
+}
+
+#[test]
 fn stable_seconds_waits_for_a_change_and_then_for_quiet() {
     let desktop = Desktop::new();
     let terminal = desktop.terminal("Shell", "60x12+0+0", "Starting the build");

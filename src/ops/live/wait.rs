@@ -13,6 +13,7 @@ use crate::base::task::Task;
 use crate::media::remux;
 use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
 use crate::ops::live::finalize::{BLANK, end_at};
+use crate::ops::watch::ocr;
 use crate::screen::capturer::{Capturer, is_blank};
 use crate::screen::encoder::{Encoder, Output};
 use crate::screen::target::Target;
@@ -22,7 +23,6 @@ use crate::store::home::Home;
 use crate::store::recordings::unix_time;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, VIDEO_FILE};
 use crate::store::sessions::Stored;
-use crate::text::factory::{Ocr, Settings};
 use crate::text::one_shot::OneShotOcr;
 use crate::text::recognize::effort::Effort;
 use crate::vision::frame::Frame;
@@ -71,7 +71,7 @@ struct WaitOutcome {
 pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let config = home.config()?;
     let mut plan = Plan::new(request)?;
-    let ocr = open_ocr(&config, &mut plan)?;
+    let ocr = open_ocr(home, &config, &mut plan)?;
     let mut capturer = Capturer::open(&request.target, Purpose::Stills, &config, task)?;
     let (started, first) =
         (unix_time(), look(&mut capturer)?.context("The window was hidden before it was captured.")?);
@@ -118,14 +118,14 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
 }
 
 /// None where the picture alone decides.
-fn open_ocr(config: &Config, plan: &mut Plan) -> Result<Option<OneShotOcr>> {
+fn open_ocr(home: &Home, config: &Config, plan: &mut Plan) -> Result<Option<OneShotOcr>> {
     let needs_text = plan.criteria.pattern.is_some();
     if plan.criteria.threshold.is_some() && !needs_text {
         return Ok(None);
     }
     let ocr = config
         .ocr_enabled
-        .then(|| OneShotOcr::new(&Ocr::new(Settings { effort: Effort::Fast, ..Settings::default() })?))
+        .then(|| OneShotOcr::new(&ocr::open(home, config, Effort::Fast)?))
         .context("ocr_enabled is false")
         .flatten();
     match ocr {

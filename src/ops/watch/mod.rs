@@ -4,7 +4,7 @@ mod fetch;
 pub mod frame_pass;
 mod listen;
 pub mod monitor;
-mod ocr;
+pub mod ocr;
 mod plan;
 pub mod source;
 pub mod transcript;
