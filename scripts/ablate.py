@@ -36,7 +36,9 @@ def measure(videos: list[Path], skipped: str) -> tuple[Counter[str], set[tuple[s
         with tempfile.TemporaryDirectory() as home:
             use_home(home)
             session = json.loads(screenmind("watch", str(video), "--json", "--transcript", "none"))
-        total.update(tally(session["text"], session["events"], json.loads(video.with_suffix(".truth.json").read_text())))
+        total.update(
+            tally(session["text"], session["events"], json.loads(video.with_suffix(".truth.json").read_text()))
+        )
         lines.update((video.stem, span["text"]) for span in session["text"])
     return total, lines
 
