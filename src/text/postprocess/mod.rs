@@ -49,7 +49,6 @@ const RULES: &[Rule] = &[
     ("bars", |line| line.fix_proportional(fix_bars)),
     ("underscore-caret", |line| line.text = line.text.strip_suffix(" _").unwrap_or(&line.text).trim_end().to_owned()),
     ("hashes", |line| line.text = fix_hashes(&line.text)),
-    ("trademark-quote", |line| line.text = line.text.replace("™\"\"", "\"\"\"")),
     ("docstring-quotes", |line| line.text = fix_docstring_quotes(&line.text)),
     ("brackets", |line| {
         if line.glyphs.iter().any(|glyph| "()[]{}".contains(glyph.character) && glyph.certainty < SURE_BRACKET) {
