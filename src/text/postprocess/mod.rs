@@ -47,7 +47,6 @@ const RULES: &[Rule] = &[
     ("full-width-punctuation", |line| line.fix_proportional(|text, _| close_up(text))),
     ("underscores", |line| line.fix_proportional(fix_underscores)),
     ("bars", |line| line.fix_proportional(fix_bars)),
-    ("underscore-caret", |line| line.text = line.text.strip_suffix(" _").unwrap_or(&line.text).trim_end().to_owned()),
     ("hashes", |line| line.text = fix_hashes(&line.text)),
     ("docstring-quotes", |line| line.text = fix_docstring_quotes(&line.text)),
     ("brackets", |line| {
