@@ -6,6 +6,7 @@ pub mod findings;
 mod tracks;
 pub mod wait_condition;
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -52,6 +53,8 @@ pub struct Analyser<S> {
     sink: S,
     start: f64,
     shown: Arc<Frame>,
+    /// `shown` as a track has retouched it for the text track, made when first needed.
+    retouched: OnceCell<Option<Frame>>,
     first_index: u64,
     map: ChangeMap,
     activity: Activity,
@@ -101,6 +104,7 @@ impl<S: Sink> Analyser<S> {
             tracks: tracks::start_all(&first),
             brief_frames: Vec::new(),
             shown: first,
+            retouched: OnceCell::new(),
         }
     }
 
@@ -116,7 +120,7 @@ impl<S: Sink> Analyser<S> {
             let is_new = |&&tile: &&usize| self.activity.is_at_rest(tile, now) && !self.activity.is_dynamic(tile);
             self.recent.push(frame.clone(), change.tiles.iter().filter(is_new).count());
         }
-        let step = FrameStep { frame: &frame, change: &change, activity: &self.activity };
+        let step = FrameStep { previous: &self.shown, frame: &frame, change: &change, activity: &self.activity };
         self.tracks.iter_mut().for_each(|track| track.push(step));
         self.settling.record(&change, now, &self.activity);
         self.activity.record(&change.tiles, now);
@@ -128,7 +132,7 @@ impl<S: Sink> Analyser<S> {
             self.sampler.add(&frame, Reason::Cut);
             self.sink.keep(frame.clone());
         }
-        self.shown = frame;
+        (self.shown, self.retouched) = (frame, OnceCell::new());
         if self.sink.is_broken() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
@@ -144,7 +148,8 @@ impl<S: Sink> Analyser<S> {
         if self.sampler.finish(&self.shown, &self.activity) {
             self.sink.keep(self.shown.clone());
         }
-        let observations = self.tracker.as_mut().map(|tracker| tracker.finish(&self.shown, end)).unwrap_or_default();
+        let last = for_text(&self.shown, &self.retouched, &self.tracks);
+        let observations = self.tracker.as_mut().map(|tracker| tracker.finish(last, end)).unwrap_or_default();
         self.send_lines();
         ChunkResult {
             examined: self.first_index..self.shown.index + 1,
@@ -163,7 +168,7 @@ impl<S: Sink> Analyser<S> {
             |region| self.tracker.as_ref().is_some_and(|tracker| tracker.has_scrolled_far(&self.shown, region));
         self.look(self.settling.due((self.shown.time, now), next, &self.activity, has_scrolled_far));
         if let Some(tracker) = &mut self.tracker {
-            tracker.submit_stable(&self.shown, now);
+            tracker.submit_stable(self.shown.time..now, || for_text(&self.shown, &self.retouched, &self.tracks));
         }
         self.send_lines();
         if self.sampler.pass_time(&self.shown, now, &self.activity, self.settling.unseen()) {
@@ -176,10 +181,11 @@ impl<S: Sink> Analyser<S> {
             return;
         }
         let history = TileHistory { start: self.start, activity: &self.activity, settling: &self.settling };
+        let frame = || for_text(&self.shown, &self.retouched, &self.tracks);
         let look = self
             .tracker
             .as_mut()
-            .map(|tracker| trace_span!("following lines").in_scope(|| tracker.update(&self.shown, &regions, &history)))
+            .map(|tracker| trace_span!("following lines").in_scope(|| tracker.update(frame(), &regions, &history)))
             .unwrap_or_default();
         let grid = self.activity.grid;
         let tiles = regions.iter().flat_map(|&region| grid.tiles_in(region)).map(|tile| grid.rect(tile));
@@ -208,4 +214,8 @@ impl<S: Sink> Analyser<S> {
         self.brief_frames.push(BriefFrame { start, end, bounds, time: frame.time, index: frame.index });
         self.sink.keep(frame);
     }
+}
+
+fn for_text<'a>(shown: &'a Frame, retouched: &'a OnceCell<Option<Frame>>, tracks: &[Box<dyn Track>]) -> &'a Frame {
+    retouched.get_or_init(|| tracks.iter().find_map(|track| track.retouch(shown))).as_ref().unwrap_or(shown)
 }

@@ -1,6 +1,37 @@
-//! Rectangles of pixels.
+//! Points and rectangles of pixels.
 
 use serde::{Deserialize, Serialize};
+
+/// Stored as `[x, y]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "[i32; 2]", into = "[i32; 2]")]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+impl Point {
+    pub fn pixel(self) -> Rect {
+        Rect::new(self.x, self.y, 1, 1)
+    }
+
+    /// Along the axis on which they are further apart.
+    pub fn distance(self, other: Self) -> i32 {
+        (self.x - other.x).abs().max((self.y - other.y).abs())
+    }
+}
+
+impl From<[i32; 2]> for Point {
+    fn from([x, y]: [i32; 2]) -> Self {
+        Rect::from([x, y, 0, 0]).centre()
+    }
+}
+
+impl From<Point> for [i32; 2] {
+    fn from(point: Point) -> Self {
+        [point.x, point.y]
+    }
+}
 
 /// Right and bottom are exclusive. Stored as `[x, y, w, h]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +62,25 @@ impl Rect {
 
     pub fn middle_row(self) -> i32 {
         (self.top + self.bottom) / 2
+    }
+
+    pub fn centre(self) -> Point {
+        Point { x: (self.left + self.right) / 2, y: self.middle_row() }
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        (self.left..self.right).contains(&point.x) && (self.top..self.bottom).contains(&point.y)
+    }
+
+    /// How far `point` lies outside it, across and down.
+    pub fn gap_to(self, point: Point) -> (i32, i32) {
+        let gap = |from: i32, to: i32, at: i32| (from - at).max(at + 1 - to).max(0);
+        (gap(self.left, self.right, point.x), gap(self.top, self.bottom, point.y))
+    }
+
+    /// In reading order.
+    pub fn points(self) -> impl Iterator<Item = Point> {
+        (self.top..self.bottom).flat_map(move |y| (self.left..self.right).map(move |x| Point { x, y }))
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -77,6 +127,15 @@ impl Rect {
 
     pub fn shift(self, x: i32, y: i32) -> Self {
         Self { left: self.left + x, top: self.top + y, right: self.right + x, bottom: self.bottom + y }
+    }
+
+    /// At least `width` by `height` about the same middle, and moved or cut to lie within `whole`.
+    pub fn enlarged_within(self, (width, height): (i32, i32), whole: Self) -> Self {
+        let (width, height) =
+            (self.width().max(width).min(whole.width()), self.height().max(height).min(whole.height()));
+        let left = (self.left - (width - self.width()) / 2).clamp(whole.left, whole.right - width);
+        let top = (self.top - (height - self.height()) / 2).clamp(whole.top, whole.bottom - height);
+        Self::new(left, top, width, height)
     }
 
     pub fn scale(self, factor: i32) -> Self {

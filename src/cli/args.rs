@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::base::language::Language;
 use crate::base::time::{Since, Time};
 use crate::cli::live::Live;
-use crate::cli::pictures::{FrameArgs, FramesArgs};
+use crate::cli::pictures::{ExportArgs, FrameArgs, FramesArgs};
 use crate::ops::library::{list, search};
 use crate::ops::watch::transcript::Preference;
 use crate::report::view::View;
@@ -30,12 +30,14 @@ pub enum Command {
     Watch(WatchArgs),
     /// Print a stored report, or part of it
     Read(ReadArgs),
-    /// Find text that was on screen, said, or in a title
+    /// Find text that was on screen, said, done, or in a title
     Search(SearchArgs),
     /// Save one frame at full resolution
     GetFrame(FrameArgs),
     /// Save a contact sheet
     GetFrames(FramesArgs),
+    /// Write a bug report or a guide as Markdown, with pictures
+    Export(ExportArgs),
     #[command(flatten)]
     Live(Live),
     /// Open a session in the browser

@@ -166,7 +166,7 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
     match command {
         Live::Capture { target, out } => {
             let shot = progress::show("", |task| screenshot::screenshot(home, &target.into(), task))?;
-            out.map(|out| copy_picture(shot.stored.session.about.source.path.as_ref(), &out)).transpose()?;
+            out.map(|out| copy_picture(&shot.picture, &out)).transpose()?;
             print(json, &present::json::screenshot(&shot), || Ok(live::screenshot(&shot)))?;
         }
         Live::Windows => {

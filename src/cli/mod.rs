@@ -61,6 +61,7 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
         Command::Search(args) => search(home, args, json)?,
         Command::GetFrame(args) => pictures::frame(home, args, json)?,
         Command::GetFrames(args) => pictures::frames(home, args, json)?,
+        Command::Export(args) => pictures::export(home, args, json)?,
         Command::Open { session, no_browser } => {
             let opened = progress::show("", |task| open::open(home, &session, !no_browser, task))?;
             opened.warnings.iter().for_each(|warning| eprintln!("{}", plain(warning)));

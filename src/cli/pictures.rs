@@ -9,8 +9,9 @@ use crate::base::crop::{Crop, Part};
 use crate::base::time::Time;
 use crate::cli::args::Range;
 use crate::cli::{print, progress};
-use crate::ops::library::{get_frame, get_frames};
+use crate::ops::library::{export, get_frame, get_frames};
 use crate::present::pictures;
+use crate::report::export::Format;
 use crate::report::sheet::layout::{Detail, Style};
 use crate::store::home::Home;
 
@@ -137,4 +138,24 @@ pub fn frames(home: &Home, args: FramesArgs, json: bool) -> Result<()> {
     let session = session.or(dir).unwrap_or_else(|| "latest".to_owned());
     let sheet = progress::show("", |task| get_frames::get_frames(home, &session, options, out, task))?;
     print(json, &sheet, || Ok(pictures::sheet(&sheet, false)))
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// A session's id or folder, or `latest`
+    session: String,
+    /// What to write
+    #[arg(long = "as", value_name = "KIND", ignore_case = true)]
+    format: Format,
+    /// The folder for the Markdown file and its pictures. No file in it is replaced
+    #[arg(long, value_name = "FOLDER")]
+    out: PathBuf,
+    #[command(flatten)]
+    range: Range,
+}
+
+pub fn export(home: &Home, ExportArgs { session, format, out, range }: ExportArgs, json: bool) -> Result<()> {
+    let request = export::Request { session, format, out, start: range.start_time, end: range.end_time };
+    let exported = progress::show("", |task| export::export(home, &request, task))?;
+    print(json, &exported, || Ok(pictures::exported(&exported, usize::MAX)))
 }

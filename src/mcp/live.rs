@@ -115,7 +115,7 @@ impl Server {
     ) -> CallToolResult {
         self.as_job("capture".to_owned(), &context, move |home, task| {
             let shot = screenshot::screenshot(home, &target.into(), task)?;
-            let images = vec![shot.stored.session.about.source.path.clone().into()];
+            let images = vec![shot.picture.clone()];
             Ok(Answer { text: live::screenshot(&shot), images, is_error: false })
         })
         .await

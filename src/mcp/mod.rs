@@ -3,6 +3,7 @@
 mod answer;
 mod live;
 mod params;
+mod prompts;
 mod spelling;
 mod tools;
 mod transport;

@@ -13,6 +13,7 @@ use crate::base::crop::{Crop, Part};
 use crate::base::language::Language;
 use crate::base::time::{Since, Time};
 use crate::ops::watch::transcript::Preference;
+use crate::report::export::Format;
 use crate::report::sheet::layout::{Detail, Style};
 use crate::report::view::View;
 use crate::screen::target::{Region, WindowId};
@@ -50,12 +51,26 @@ pub struct Read {
     pub start_time: Option<Time>,
     /// Seconds, or "1:30".
     pub end_time: Option<Time>,
-    /// "outline": sections. "errors": what failed. "transcript": speech. "screen": all text at `time`. "document": code and logs, stitched whole.
+    /// "steps": clicks and typing. "outline": sections. "errors": what failed. "transcript": speech. "screen": all text at `time`. "document": code and logs, stitched whole.
     pub view: Option<View>,
     /// For the "screen" view. Seconds, or "1:30".
     pub time: Option<Time>,
     /// From 1.
     pub page: Option<Count>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Export {
+    /// A session's id or folder, or "latest".
+    pub session: String,
+    /// "bug": numbered steps, what went wrong and a few pictures. "guide": a picture and what was said for each step.
+    pub r#as: Format,
+    /// The folder to write in, as an absolute path. No file in it is replaced.
+    pub out: String,
+    /// Seconds, or "1:30".
+    pub start_time: Option<Time>,
+    /// Seconds, or "1:30".
+    pub end_time: Option<Time>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -227,6 +242,7 @@ parameter!(Time, {"type": ["number", "string"]});
 parameter!(Language, {"type": "string"});
 parameter!(Preference, {"type": "string", "enum": (names::<Preference>())}, choice);
 parameter!(View, {"type": "string", "enum": (names::<View>())}, choice);
+parameter!(Format, {"type": "string", "enum": (names::<Format>())}, choice);
 parameter!(Effort, {"type": "string", "enum": (names::<Effort>())}, choice);
 parameter!(Since, {"type": "string"});
 parameter!(Detail, {"type": "string", "enum": (names::<Detail>())}, choice);

@@ -27,6 +27,7 @@ pub fn session(stored: &Stored, range: TimeRange) -> Value {
         "frames": session.frames.iter().filter(|frame| range.contains(frame.time)).map(frame).collect::<Vec<_>>(),
         "text": session.text.iter().filter(|span| overlaps(span.start, span.end)).collect::<Vec<_>>(),
         "events": session.events.iter().filter(|event| overlaps(event.start, event.end)).collect::<Vec<_>>(),
+        "steps": Story::of(session, range).steps(),
         "transcript": crate::report::speech::within(session, range),
         "transcript_source": session.speech.source,
         "language": session.speech.language,
@@ -38,7 +39,7 @@ pub fn session(stored: &Stored, range: TimeRange) -> Value {
 /// The session, and what the view adds to it.
 pub fn part(stored: &Stored, part: Part) -> Value {
     let mut value = session(stored, part.range);
-    if let Some((field, own)) = part.json(stored, &Story::new(&stored.session.text, part.range)) {
+    if let Some((field, own)) = part.json(stored, &Story::of(&stored.session, part.range)) {
         value[field] = own;
     }
     value
@@ -47,7 +48,7 @@ pub fn part(stored: &Stored, part: Part) -> Value {
 pub fn watched(watched: &Watched) -> Value {
     let stored = &watched.stored;
     let mut value = session(stored, stored.session.about.range);
-    let story = Story::new(&stored.session.text, stored.session.about.range);
+    let story = Story::of(&stored.session, stored.session.about.range);
     value["trouble"] = trouble::json(stored, &story);
     value["folded"] = timeline::folded(&story);
     value["warnings"] = stored.session.all_warnings().chain(&watched.notes).cloned().collect();
@@ -73,7 +74,7 @@ pub fn recorded(recorded: &Recorded) -> Vec<Value> {
     recorded.clips.iter().map(clip).collect()
 }
 
-pub fn screenshot(Screenshot { stored, notes }: &Screenshot) -> Value {
+pub fn screenshot(Screenshot { stored, notes, .. }: &Screenshot) -> Value {
     captured(stored, notes, json!({"path": stored.session.about.source.path}))
 }
 

@@ -58,10 +58,11 @@ pub fn recorded(recorded: &Recorded) -> String {
     format!("{clips}{saved}{}To zoom, call get_frames with a crop or a range. {DATA}\n", notes(&recorded.notes))
 }
 
-/// The brief events, and the text that came or went after the first frame.
+/// The steps, the brief events, and the text that came or went after the first frame.
 fn changes(session: &Session) -> Vec<Row> {
     let range = session.about.range;
-    let mut rows = report::brief_events(session, &Story::new(&session.text, range));
+    let story = Story::of(session, range);
+    let mut rows = [report::steps::summary(&story), report::brief_events(session, &story)].concat();
     let (old, new) = session.text.split_at(session.text.partition_point(|span| span.start <= range.start));
     let is_replaced = |old: &Span| {
         new.iter().any(|it| (it.start - old.end).abs() < 0.5 && it.bounds.overlaps(old.bounds_at(old.end)))
@@ -80,7 +81,7 @@ fn changes(session: &Session) -> Vec<Row> {
     rows
 }
 
-pub fn screenshot(Screenshot { stored, notes: own }: &Screenshot) -> String {
+pub fn screenshot(Screenshot { stored, notes: own, .. }: &Screenshot) -> String {
     let rows = screen::panes_rows(&stored.session, &Track::new(&stored.session.text), 0.0);
     let text = if rows.is_empty() { "No text was found.\n".to_owned() } else { format!("{DATA}\n") };
     let saved = path(Path::new(&stored.session.about.source.path));

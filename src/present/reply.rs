@@ -25,7 +25,7 @@ pub type PageCall<'a> = &'a dyn Fn(&str, usize) -> String;
 /// With `paging`, only the first page.
 pub fn watched(watched: &Watched, focus: Option<&str>, paging: Option<PageCall>) -> Result<String> {
     let (stored, part) = (&watched.stored, Part::whole(&watched.stored.session));
-    let story = Story::new(&stored.session.text, part.range);
+    let story = Story::of(&stored.session, part.range);
     let mut lead = notes(watched);
     if let Some(focus) = focus.filter(|focus| !focus.trim().is_empty()) {
         lead.extend(focus::section(&stored.session, &story, focus, FOCUS));
@@ -37,7 +37,7 @@ pub fn watched(watched: &Watched, focus: Option<&str>, paging: Option<PageCall>)
 }
 
 pub fn read(stored: &Stored, part: Part, page: Option<(usize, PageCall)>) -> Result<String> {
-    paged(stored, &part.rows(stored, &Story::new(&stored.session.text, part.range)), page)
+    paged(stored, &part.rows(stored, &Story::of(&stored.session, part.range)), page)
 }
 
 fn paged(stored: &Stored, rows: &[Row], page: Option<(usize, PageCall)>) -> Result<String> {

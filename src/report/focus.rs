@@ -104,6 +104,7 @@ fn best_lines(lines: &[SearchLine], found: &[Match], words: &str) -> Vec<Row> {
             Kind::Seen => "",
             Kind::Said => " said",
             Kind::Title => " title",
+            Kind::Done => " done",
         };
         Row::quoted(
             &format!("{}-{}{frame}{how}", stamp(line.start), stamp(line.end)),

@@ -3,6 +3,7 @@
 pub mod capture;
 pub mod debug;
 pub mod documents;
+pub mod export;
 pub mod focus;
 mod head;
 pub mod markdown;
@@ -13,6 +14,7 @@ pub mod overview;
 pub mod screen;
 pub mod sheet;
 pub mod speech;
+pub mod steps;
 pub mod timeline;
 pub mod trouble;
 pub mod view;
@@ -48,5 +50,5 @@ fn counted(count: usize, thing: &str) -> String {
 /// What `report.md` holds.
 pub fn whole(stored: &Stored) -> String {
     let part = Part::whole(&stored.session);
-    render(&part.rows(stored, &Story::new(&stored.session.text, part.range)))
+    render(&part.rows(stored, &Story::of(&stored.session, part.range)))
 }

@@ -2,7 +2,7 @@
 
 use crate::report::markdown::{Row, size};
 use crate::report::view::{Input, View};
-use crate::report::{head, motion, origin, outline, timeline, trouble};
+use crate::report::{head, motion, origin, outline, steps, timeline, trouble};
 
 /// A report opens with an outline if it covers this many seconds, or has this many bytes.
 const LONG: f64 = 300.0;
@@ -20,6 +20,7 @@ fn rows(Input { session, story, .. }: Input) -> Vec<Row> {
     let timeline = timeline::rows(session, story);
     let first = [
         trouble::summary(session, story),
+        steps::summary(story),
         origin::rows(session, story.range),
         motion::brief_events(session, story),
         motion::wordless_changes(session, story),

@@ -7,12 +7,12 @@ use crate::report::head;
 use crate::report::markdown::{Row, clipped, fitting, size};
 use crate::report::screen::{line_text, row_text};
 use crate::report::view::View;
-use crate::report::{clock_time, heading, timeline};
+use crate::report::{clock_time, heading, steps, timeline};
 use crate::session::frames::KeptFrame;
 use crate::session::{Outcome, Session};
 use crate::store::sessions::Stored;
 use crate::story::trouble::Trouble;
-use crate::story::{Story, layout};
+use crate::story::{Story, command, layout};
 
 /// Above the timeline, the first entries are given whole in this many bytes, and later ones by a line each in this many.
 const WHOLE: usize = 3_500;
@@ -71,6 +71,14 @@ fn frame<'a>(session: &'a Session, trouble: &Trouble) -> Option<&'a KeptFrame> {
     last.filter(|frame| frame.time < trouble.headline.span.end).or_else(any)
 }
 
+/// What the person did just before, or else what changed. A command is given as it stood at its prompt.
+fn cause(story: &Story, trouble: &Trouble) -> Option<(f64, String)> {
+    let change = trouble.cause.map(|at| &story.changes()[at]).map(|change| (change.time, timeline::text(change)));
+    let is_command = change.as_ref().is_some_and(|(_, text)| command(text).is_some());
+    let action = story.action_before(trouble.start).filter(|_| !is_command);
+    action.map(|(_, step)| (step.time, steps::text(step))).or(change)
+}
+
 fn entry(session: &Session, story: &Story, trouble: &Trouble) -> Vec<Row> {
     let clock = clock_time(session, trouble.start, " (%T)").unwrap_or_default();
     let frame = frame(session, trouble).map_or("no frame kept".to_owned(), KeptFrame::file);
@@ -83,9 +91,8 @@ fn entry(session: &Session, story: &Story, trouble: &Trouble) -> Vec<Row> {
             title += &format!(" and {} more times to {}", trouble.again.len() - MOST_REPEATS, stamp(last));
         }
     }
-    let cause = trouble.cause.map(|at| &story.changes()[at]);
     let mut rows = vec![Row::prose(title)];
-    rows.extend(cause.map(|change| Row::quoted(&format!("after {}", stamp(change.time)), &timeline::text(change))));
+    rows.extend(cause(story, trouble).map(|(time, text)| Row::quoted(&format!("after {}", stamp(time)), &text)));
     rows.extend(trouble.beneath.map(|line| Row::quoted("beneath", &line_text(&line))));
     let is_indented = trouble.rows.len() > 2;
     let texts = if is_indented {
@@ -99,7 +106,6 @@ fn entry(session: &Session, story: &Story, trouble: &Trouble) -> Vec<Row> {
 
 pub fn json(stored: &Stored, story: &Story) -> Value {
     let entry = |trouble: &Trouble| {
-        let cause = trouble.cause.map(|at| &story.changes()[at]);
         json!({
             "kind": trouble.kind,
             "start": trouble.start,
@@ -108,7 +114,7 @@ pub fn json(stored: &Stored, story: &Story) -> Value {
             "lines": layout::texts(&trouble.rows, |line| line.text().to_owned()),
             "frame": frame(&stored.session, trouble).map(|frame| stored.path_of(frame).to_string_lossy().into_owned()),
             "again": trouble.again,
-            "after": cause.map(|change| json!({"time": change.time, "text": timeline::text(change)})),
+            "after": cause(story, trouble).map(|(time, text)| json!({"time": time, "text": text})),
         })
     };
     story.troubles().iter().map(entry).collect()

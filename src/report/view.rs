@@ -6,12 +6,13 @@ use serde_json::Value;
 
 use crate::base::time::TimeRange;
 use crate::report::markdown::Row;
-use crate::report::{documents, outline, overview, screen, speech, trouble};
+use crate::report::{documents, outline, overview, screen, speech, steps, trouble};
 use crate::session::Session;
 use crate::store::sessions::Stored;
 use crate::story::Story;
 
-const VIEWS: &[View] = &[overview::VIEW, outline::VIEW, trouble::VIEW, speech::VIEW, screen::VIEW, documents::VIEW];
+const VIEWS: &[View] =
+    &[overview::VIEW, outline::VIEW, trouble::VIEW, speech::VIEW, screen::VIEW, documents::VIEW, steps::VIEW];
 
 #[derive(Clone, Copy)]
 pub struct View {

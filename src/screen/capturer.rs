@@ -7,10 +7,12 @@ use image::RgbImage;
 
 use crate::base::config::Config;
 use crate::base::task::Task;
-use crate::base::time::stamp;
-use crate::screen::target::Target;
+use crate::base::time::{stamp, to_millisecond};
+use crate::screen::target::{Subject, Target};
+use crate::screen::x11::input::{InputLogger, Scope};
 use crate::screen::{Grabber, Purpose};
 use crate::session::capture::{Backend, CapturedArea};
+use crate::session::interaction::InputEvent;
 use crate::vision::convert::Pixels;
 use crate::vision::frame::Layout;
 use crate::vision::picture;
@@ -28,6 +30,8 @@ pub struct Capturer {
     began: Option<Instant>,
     canvas: Vec<u8>,
     warnings: Vec<String>,
+    window: Option<u32>,
+    logger: Option<InputLogger>,
 }
 
 impl Capturer {
@@ -48,6 +52,8 @@ impl Capturer {
             warnings: grabber.notes(),
             grabber,
             began: None,
+            window: if let Subject::Window(window) = &subject { Some(window.id.0 as u32) } else { None },
+            logger: None,
             canvas: Vec::new(),
         })
     }
@@ -70,6 +76,30 @@ impl Capturer {
             self.warnings.push(format!("At {} {note}", stamp(self.elapsed())));
         }
         Ok(time)
+    }
+
+    /// Begins to log buttons, the wheel and shortcuts. False where the system does not allow it.
+    pub fn log_input(&mut self) -> bool {
+        let scope = Scope { window: self.window, bounds: self.area.bounds, part: self.area.rect };
+        match (self.backend == Backend::X11).then(|| InputLogger::start(scope)).transpose() {
+            Ok(logger) => self.logger = logger,
+            Err(error) => {
+                self.warnings.push(format!("Input was not logged, so steps come from the picture: {error:#}."))
+            }
+        }
+        self.logger.is_some()
+    }
+
+    /// What was logged since the last call. The last call stops the log.
+    pub fn take_input(&mut self, is_last: bool) -> Vec<InputEvent> {
+        let (Some(logger), Some(began)) = (&mut self.logger, self.began) else { return Vec::new() };
+        if is_last {
+            logger.stop();
+        }
+        let event = |(at, input): (Instant, _)| {
+            Some(InputEvent { time: to_millisecond(at.checked_duration_since(began)?.as_secs_f64()), input })
+        };
+        logger.events.try_iter().filter_map(event).collect()
     }
 
     /// Seconds since the first frame.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::session::Session;
 use crate::session::frames::KeptFrame;
 use crate::session::span::{SAME_EDGE, Span};
+use crate::story::Story;
 
 /// A line's neighbours are those it had this many seconds after it appeared, since output follows its command.
 const SETTLED_AFTER: f64 = 1.0;
@@ -20,10 +21,12 @@ pub enum Kind {
     Seen,
     Said,
     Title,
+    /// A step.
+    Done,
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Seen, Self::Said, Self::Title];
+    pub const ALL: [Self; 4] = [Self::Seen, Self::Said, Self::Title, Self::Done];
 }
 
 pub struct SearchLine<'a> {
@@ -64,7 +67,10 @@ pub fn of(session: &Session) -> Vec<SearchLine<'_>> {
     let title = source.title.as_deref().or_else(|| Path::new(&source.path).file_name()?.to_str());
     let chapters = session.chapters.iter().map(|chapter| (chapter.title.as_str(), chapter.start));
     let titles = title.map(|title| (title, range.start)).into_iter().chain(chapters);
-    seen.chain(said).chain(titles.map(|(text, start)| unseen(text.into(), Kind::Title, start, start))).collect()
+    let titles = titles.map(|(text, start)| unseen(text.into(), Kind::Title, start, start));
+    let story = Story::of(session, range);
+    let done = story.steps().iter().map(|step| unseen(step.describe().into(), Kind::Done, step.time, step.end));
+    seen.chain(said).chain(titles).chain(done).collect()
 }
 
 fn neighbours(spans: &[Span]) -> impl Iterator<Item = [Option<usize>; 2]> {

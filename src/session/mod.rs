@@ -2,6 +2,7 @@
 
 pub mod capture;
 pub mod frames;
+pub mod interaction;
 pub mod motion;
 pub mod source;
 pub mod span;
@@ -16,6 +17,7 @@ use crate::base::geometry::Rect;
 use crate::base::time::{TimeRange, to_millisecond};
 use crate::session::capture::Capture;
 use crate::session::frames::{Density, KeptFrame, PictureSize};
+use crate::session::interaction::Interaction;
 use crate::session::motion::{DynamicRegion, Event, Motion};
 use crate::session::source::{Chapter, Page, Source};
 use crate::session::span::Span;
@@ -27,7 +29,7 @@ const LATEST_TIME: f64 = 1e9;
 
 pub const FORMAT: u32 = 1;
 /// Raise it when the analysis improves enough that a stored session should be made again when it is next watched.
-pub const PIPELINE: u32 = 4;
+pub const PIPELINE: u32 = 5;
 /// Of a session that does not say.
 pub const FIRST_RELEASED_PIPELINE: u32 = 3;
 
@@ -55,6 +57,9 @@ pub struct Session {
     /// In order of appearance.
     pub text: Vec<Span>,
     pub speech: Speech,
+    /// None where the frames were not examined for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interaction: Option<Interaction>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -222,6 +227,7 @@ impl Session {
             frames: Vec::new(),
             text: Vec::new(),
             speech: Speech::default(),
+            interaction: None,
         }
     }
 

@@ -7,7 +7,7 @@ pub mod home;
 pub mod jobs;
 pub mod legacy;
 mod made_here;
-mod masking;
+pub mod masking;
 pub mod recordings;
 pub mod session_folder;
 pub mod sessions;

@@ -1,6 +1,8 @@
 //! The `takes` folder: recordings in progress, and those that wait to be collected. A recording is a folder, locked
 //! by the process that records, so that any process can stop it or see that its recorder has died.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -14,12 +16,14 @@ use crate::base::files::{Lock, entries, name_of};
 use crate::base::system::make_private_folder;
 use crate::base::time::to_millisecond;
 use crate::session::capture::{Backend, CapturedArea};
+use crate::session::interaction::InputEvent;
 use crate::store::home::Home;
 
 const FOLDER: &str = "takes";
 const INFO_FILE: &str = "slate.json";
 const RESULT_FILE: &str = "result.json";
 const VIDEO_FILE: &str = "video.mkv";
+const INPUT_FILE: &str = "input.jsonl";
 const MARK: &str = "mark-";
 const STOP_FILE: &str = "stop";
 /// Whoever stopped it will collect the result.
@@ -62,6 +66,15 @@ pub struct Recording {
     pub folder: PathBuf,
 }
 
+/// One event a line, so that it survives a crash.
+pub struct InputLog(File);
+
+impl InputLog {
+    pub fn append(&mut self, events: &[InputEvent]) -> Result<()> {
+        events.iter().try_for_each(|event| Ok(self.0.write_all((serde_json::to_string(event)? + "\n").as_bytes())?))
+    }
+}
+
 pub fn unix_time() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
@@ -101,8 +114,8 @@ impl Recording {
     }
 
     fn in_folder(home: &Home) -> Vec<Self> {
-        let is_take = |folder: &PathBuf| regex!(r"^\d{13}(_\d+)?(-open)?$").is_match(&name_of(folder));
-        let folders = entries(&home.root.join(FOLDER)).filter(|folder| is_take(folder) && !folder.is_symlink());
+        let is_recording = |folder: &PathBuf| regex!(r"^\d{13}(_\d+)?(-open)?$").is_match(&name_of(folder));
+        let folders = entries(&home.root.join(FOLDER)).filter(|folder| is_recording(folder) && !folder.is_symlink());
         let mut all: Vec<Self> = folders.map(|folder| Self { folder }).collect();
         all.sort_by(|a, b| b.folder.cmp(&a.folder));
         all
@@ -128,6 +141,16 @@ impl Recording {
         self.folder.join("pieces")
     }
 
+    pub fn begin_input_log(&self) -> Result<InputLog> {
+        Ok(InputLog(File::create(self.folder.join(INPUT_FILE))?))
+    }
+
+    /// None if input was not logged.
+    pub fn input(&self) -> Option<Vec<InputEvent>> {
+        let log = std::fs::read_to_string(self.folder.join(INPUT_FILE)).ok()?;
+        Some(log.lines().map_while(|line| serde_json::from_str(line).ok()).collect())
+    }
+
     /// Whether not even one frame reached the disk.
     pub fn is_empty(&self) -> bool {
         let has_frames = |file: PathBuf| file.metadata().is_ok_and(|about| about.len() > HEADER_BYTES);
@@ -150,10 +173,10 @@ impl Recording {
         self.folder.join(RESULT_FILE).exists()
     }
 
-    /// Also removes the video, which is in a session by now.
+    /// Also removes the video and the input log, which are in a session by now.
     pub fn set_result(&self, result: &impl Serialize) -> Result<()> {
         files::replace(&self.folder.join(RESULT_FILE), &serde_json::to_vec(result)?)?;
-        let _ = std::fs::remove_file(self.video());
+        let _ = [self.video(), self.folder.join(INPUT_FILE)].map(std::fs::remove_file);
         self.remove_pieces();
         Ok(())
     }
@@ -190,7 +213,7 @@ impl Recording {
 
     pub fn remove(&self) {
         self.remove_pieces();
-        let own = [INFO_FILE, RESULT_FILE, VIDEO_FILE, STOP_FILE, AWAITED_FILE];
+        let own = [INFO_FILE, RESULT_FILE, VIDEO_FILE, INPUT_FILE, STOP_FILE, AWAITED_FILE];
         files::remove_own(&self.folder, |name| own.contains(&name) || mark_time(name).is_some());
     }
 

@@ -18,7 +18,7 @@ pub fn spans(script: &str) -> Vec<Span> {
 
 /// From 0 to the last end.
 pub fn story(spans: &[Span]) -> Story<'_> {
-    Story::new(spans, TimeRange { start: 0.0, end: spans.iter().map(|span| span.end).fold(0.0, f64::max) })
+    Story::new(spans, None, TimeRange { start: 0.0, end: spans.iter().map(|span| span.end).fold(0.0, f64::max) })
 }
 
 /// A view of `rows` rows that moves down `lines` by `step` rows each second.

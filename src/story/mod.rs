@@ -1,4 +1,4 @@
-//! What a text track means: trouble, edits, sections and documents. Nothing here knows of files or processes.
+//! What a text track means: steps, trouble, edits, sections and documents. Nothing here knows of files or processes.
 
 mod appearances;
 pub mod changes;
@@ -10,6 +10,8 @@ mod gutter;
 pub mod layout;
 pub mod outline;
 mod scroll;
+pub mod secrets;
+pub mod steps;
 pub mod track;
 pub mod trouble;
 pub mod wordless;
@@ -18,20 +20,28 @@ mod words;
 use std::cell::OnceCell;
 
 use crate::base::time::TimeRange;
+use crate::session::Session;
+use crate::session::interaction::Interaction;
 use crate::session::span::Span;
 use crate::story::appearances::Appearance;
 use crate::story::changes::Change;
 use crate::story::documents::Document;
 use crate::story::outline::Section;
 use crate::story::scroll::Scrolls;
+use crate::story::steps::{Kind, Step};
 use crate::story::track::Track;
 use crate::story::trouble::Trouble;
 pub use crate::story::words::command;
+
+/// An error that comes within this many seconds of a step is put down to it.
+const LATEST_CONSEQUENCE: f64 = 5.0;
 
 /// One stretch of a text track. Each part is worked out when it is first asked for.
 pub struct Story<'a> {
     pub track: Track<'a>,
     pub range: TimeRange,
+    interaction: Option<&'a Interaction>,
+    steps: OnceCell<Vec<Step>>,
     scrolls: OnceCell<Scrolls>,
     appearances: OnceCell<Vec<Appearance<'a>>>,
     changes: OnceCell<Vec<Change<'a>>>,
@@ -39,9 +49,27 @@ pub struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    pub fn new(spans: &'a [Span], range: TimeRange) -> Self {
-        let (scrolls, appearances, changes, troubles) = Default::default();
-        Self { track: Track::new(spans), range, scrolls, appearances, changes, troubles }
+    pub fn of(session: &'a Session, range: TimeRange) -> Self {
+        Self::new(&session.text, session.interaction.as_ref(), range)
+    }
+
+    fn new(spans: &'a [Span], interaction: Option<&'a Interaction>, range: TimeRange) -> Self {
+        let (steps, scrolls, appearances, changes, troubles) = Default::default();
+        Self { track: Track::new(spans), range, interaction, steps, scrolls, appearances, changes, troubles }
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        self.steps.get_or_init(|| {
+            let all = self.interaction.iter().flat_map(|seen| steps::steps(&self.track, self.scrolls(), seen));
+            all.filter(|step| step.time <= self.range.end && step.end >= self.range.start).collect()
+        })
+    }
+
+    /// The step that what appeared at `time` most likely answers, with its place among the steps.
+    pub fn action_before(&self, time: f64) -> Option<(usize, &Step)> {
+        let earlier = &self.steps()[..self.steps().partition_point(|step| step.time <= time)];
+        let last = earlier.iter().enumerate().next_back();
+        last.filter(|(_, step)| step.kind != Kind::Scroll && time - step.end <= LATEST_CONSEQUENCE)
     }
 
     pub fn changes(&self) -> &[Change<'a>] {

@@ -23,10 +23,12 @@ impl<'a> Plane<'a> {
         Rect::new(0, 0, self.width as i32, self.height as i32)
     }
 
+    #[inline]
     pub fn row(self, y: usize) -> &'a [u8] {
         &self.pixels[y * self.width..][..self.width]
     }
 
+    #[inline]
     pub fn at(self, x: i32, y: i32) -> u8 {
         self.pixels[y as usize * self.width + x as usize]
     }
@@ -125,6 +127,24 @@ impl Frame {
             enlarged: Default::default(),
             ..*self
         })
+    }
+
+    pub fn blacked_out(&self, boxes: &[Rect]) -> Self {
+        let (mut data, mut offset) = (self.data.clone(), 0);
+        let black = if self.colour.full_range { 0 } else { 16 };
+        for (plane, level) in self.planes().into_iter().zip([black, 128, 128]) {
+            for rect in boxes.iter().map(|it| it.intersect(self.layout.bounds())).filter(|it| it.area() > 0) {
+                for at in if offset == 0 { rect } else { rect.halved() }.points() {
+                    data[offset + at.y as usize * plane.width + at.x as usize] = level;
+                }
+            }
+            offset += plane.pixels.len();
+        }
+        self.with_data(data)
+    }
+
+    pub fn with_data(&self, data: Vec<u8>) -> Self {
+        Self { data, pool: None, enlarged: Default::default(), ..*self }
     }
 
     pub fn planes(&self) -> [Plane<'_>; 3] {

@@ -7,7 +7,7 @@ use fast_image_resize::pixels::U8x3;
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
 
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Point, Rect};
 use crate::vision::frame::Frame;
 
 fn size_within(frame: &Frame, max_width: u32) -> (u32, u32) {
@@ -79,6 +79,17 @@ pub fn outline(image: &mut RgbImage, rect: Rect, thickness: i32, colour: [u8; 3]
         Rect { left: inner.right, ..rect },
     ] {
         paint(image, side, |_| colour);
+    }
+}
+
+/// A ring in a colour that few interfaces use, edged in white so that it shows on any background.
+pub fn mark_click(image: &mut RgbImage, centre: Point, radius: i32) {
+    let half_width = 1.0 + f64::from(radius) / 16.0;
+    for at in centre.pixel().grow(2 * radius, 2 * radius).points() {
+        let off = (f64::from(at.x - centre.x).hypot(f64::from(at.y - centre.y)) - f64::from(radius)).abs();
+        if off <= half_width + 1.0 {
+            paint(image, at.pixel(), |_| if off <= half_width { [255, 96, 0] } else { [255; 3] });
+        }
     }
 }
 

@@ -11,6 +11,8 @@ use crate::vision::motion::NOTICEABLE;
 /// Changes weaker than this share of the strongest are not where the action is.
 const MINOR_SHARE: f32 = 0.04;
 const LONGEST_GAP: f64 = 2.5;
+/// What a step did is in view this many seconds later.
+const RESULT_OF_STEP: f64 = 0.7;
 const MARGIN: i32 = 40;
 const SMALLEST_ZOOM: (i32, i32) = (320, 180);
 /// A zoom to more of the picture than this gains nothing.
@@ -36,6 +38,8 @@ pub struct FrameSelector<'a> {
     movements: Vec<MotionInterval>,
     /// The times at which anything changed, or began or ceased to.
     changes: Vec<f64>,
+    /// When each of the person's steps is best seen, in order.
+    steps: Vec<f64>,
 }
 
 impl<'a> FrameSelector<'a> {
@@ -56,7 +60,11 @@ impl<'a> FrameSelector<'a> {
             .chain(moving.filter(|&time| time > first + ROUNDING && time <= last))
             .collect();
         let movements = motion.intervals.iter().filter(is_movement).copied().collect();
-        Self { times, flashes, transitions, movements, changes }
+        Self { times, flashes, transitions, movements, changes, steps: Vec::new() }
+    }
+
+    pub fn favouring(self, steps: Vec<f64>) -> Self {
+        Self { steps, ..self }
     }
 
     pub fn is_still(&self) -> bool {
@@ -98,10 +106,14 @@ impl<'a> FrameSelector<'a> {
         take(&mut chosen, &shown[..shown.len().min(budget.div_ceil(3))]);
         flashes.iter().take(1).for_each(|flash| take(&mut chosen, &beside(flash)));
         strong.iter().take(1).for_each(|transition| take(&mut chosen, &around(transition)[..1]));
+        // From the last step back, since that is most often the one that matters.
+        let steps = self.steps.iter().rev().step_by(self.steps.len().div_ceil((budget / 2).max(1)).max(1));
+        steps.clone().for_each(|&time| take(&mut chosen, &[self.frame_at(time)]));
         if !is_one_event {
             self.fill_gaps(&mut chosen, budget);
         }
         take(&mut chosen, &shown);
+        steps.for_each(|&time| take(&mut chosen, &[self.frame_at(time + RESULT_OF_STEP)]));
         let with_context = budget.div_ceil(6);
         flashes.iter().take(with_context).for_each(|flash| take(&mut chosen, &beside(flash)));
         strong.iter().take(with_context).for_each(|transition| take(&mut chosen, &around(transition)));
@@ -126,13 +138,7 @@ impl<'a> FrameSelector<'a> {
             .chain(self.flashes.iter().take(count).map(|flash| flash.bounds))
             .chain(self.movements.iter().filter(follows).map(|interval| interval.bounds));
         let area = all.reduce(Rect::union)?.grow(MARGIN, MARGIN).intersect(picture);
-        let (width, height) = (
-            area.width().max(SMALLEST_ZOOM.0).min(picture.width()),
-            area.height().max(SMALLEST_ZOOM.1).min(picture.height()),
-        );
-        let left = (area.left - (width - area.width()) / 2).clamp(0, picture.width() - width);
-        let top = (area.top - (height - area.height()) / 2).clamp(0, picture.height() - height);
-        Some(Rect::new(left, top, width, height)).filter(|&area| picture.share_in(area) <= WIDEST_ZOOM)
+        Some(area.enlarged_within(SMALLEST_ZOOM, picture)).filter(|&area| picture.share_in(area) <= WIDEST_ZOOM)
     }
 
     fn frame_at(&self, time: f64) -> usize {
@@ -213,6 +219,13 @@ mod tests {
             let longest = cells.windows(2).map(|pair| pair[1] - pair[0]).fold(cells[0], f64::max);
             assert!(cells.last() == Some(&99.0) && longest <= 250.0 / budget as f64, "{cells:?}");
         }
+    }
+
+    #[test]
+    fn steps_and_their_results_come_before_lesser_changes() {
+        let times = Vec::from_iter((0..100).map(|frame| f64::from(frame) / 2.0));
+        let selector = FrameSelector::new(&times, &Motion::default(), Vec::new()).favouring(vec![10.0, 30.0]);
+        assert_eq!(selector.cells(6), [0.0, 10.0, 10.5, 30.0, 30.5, 49.5]);
     }
 
     #[test]

@@ -34,6 +34,7 @@ mod reports;
 mod search;
 mod sessions;
 mod sites;
+mod steps;
 mod story;
 mod support;
 mod text;

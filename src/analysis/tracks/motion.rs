@@ -12,7 +12,7 @@ pub fn start(_: &Arc<Frame>) -> Box<dyn Track> {
 }
 
 impl Track for MotionFinder {
-    fn push(&mut self, FrameStep { frame, change, activity }: FrameStep) {
+    fn push(&mut self, FrameStep { frame, change, activity, .. }: FrameStep) {
         self.push(frame.time, change, activity, frame.layout.bounds());
     }
 

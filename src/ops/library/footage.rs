@@ -1,4 +1,5 @@
 //! A session's pictures: every frame of its source while that is there, and otherwise the frames it kept.
+//! Secrets are blacked out in all of them.
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use crate::media::pick::pick;
 use crate::media::probe::{Media, probe};
 use crate::media::video::{Fit, Video};
 use crate::ops::library::picture_files::{in_home, open_picture};
+use crate::ops::library::redaction;
 use crate::ops::library::semaphore::Permit;
 use crate::session::FIRST_RELEASED_PIPELINE;
 use crate::session::frames::KeptFrame;
@@ -116,7 +118,9 @@ impl<'a> Footage<'a> {
     /// frames are enlarged to the size of the source.
     pub fn each(&self, times: &[f64], slack: f64, mut each: impl FnMut(&Frame) -> Result<()>) -> Result<()> {
         if let Ok(origin) = &self.source {
-            return pick(origin.decoding(), times, slack, self.task, each);
+            let redacted =
+                |frame: &Frame| each(redaction::frame(&self.stored.session, frame).as_ref().unwrap_or(frame));
+            return pick(origin.decoding(), times, slack, self.task, redacted);
         }
         for kept in times.iter().filter_map(|&time| self.stored.session.frame_at(time)) {
             self.task.check()?;
@@ -127,7 +131,8 @@ impl<'a> Footage<'a> {
     }
 
     pub fn kept(&self, frame: &KeptFrame) -> Result<RgbImage> {
-        open_picture(&in_home(self.home, &self.stored.path_of(frame))?)
+        let image = open_picture(&in_home(self.home, &self.stored.path_of(frame))?)?;
+        Ok(redaction::image(&self.stored.session, frame.time, image))
     }
 
     /// What changes in `area` during `range`, from every frame.

@@ -13,7 +13,9 @@ use crate::base::task::Task;
 use crate::base::time::{ROUNDING, Time, exact_stamp};
 use crate::ops::library::footage::Footage;
 use crate::ops::library::picture_files::{in_home, open_picture, save};
+use crate::ops::library::redaction;
 use crate::store::home::Home;
+use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, SCREENSHOT_FILE};
 use crate::store::sessions::{Sessions, Stored};
 use crate::vision::picture;
 
@@ -60,7 +62,14 @@ pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture>
         file.as_deref().and_then(|file| stored.session.frames.iter().find(|it| name_of(file) == Some(it.file())));
     let full = match (&file, kept) {
         (Some(file), None) => {
-            let image = open_picture(file)?;
+            // These are stored as they were captured. Any other picture was redacted when it was made.
+            let image = match name_of(file).as_deref() {
+                Some(SCREENSHOT_FILE | BEFORE_FILE) => redaction::image(&stored.session, 0.0, open_picture(file)?),
+                Some(AFTER_FILE) => {
+                    redaction::image(&stored.session, stored.session.about.range.end, open_picture(file)?)
+                }
+                _ => open_picture(file)?,
+            };
             FullPicture { size: picture::bounds(&image), image, moment: None, warning: None }
         }
         _ => {

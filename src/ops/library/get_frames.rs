@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::crop::Crop;
 use crate::base::files::digest;
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Point, Rect};
 use crate::base::task::Task;
 use crate::base::time::{ROUNDING, Time, TimeRange, to_millisecond};
 use crate::ops::library::footage::Footage;
@@ -19,6 +19,8 @@ use crate::session::Session;
 use crate::session::motion::{Event, Motion};
 use crate::store::home::Home;
 use crate::store::sessions::Sessions;
+use crate::story::Story;
+use crate::story::steps::Step;
 use crate::vision::change::ChangeMap;
 use crate::vision::frame::Frame;
 use crate::vision::grid::Grid;
@@ -66,6 +68,9 @@ pub struct Cell {
     pub time: f64,
     /// What is outlined, in the source's pixels.
     pub changes: Vec<Rect>,
+    /// Where the person clicked at this moment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub click: Option<Point>,
     /// Of the frame at full size, where that was saved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
@@ -96,7 +101,10 @@ pub fn compose(
         Some(motion) => motion.clone(),
         None => footage.motion(range, part.unwrap_or(picture))?,
     };
-    let selector = FrameSelector::new(times, &motion, flashes(session, part.unwrap_or(picture)));
+    let mut steps = Story::of(session, range).steps().to_vec();
+    steps.retain(|step| step.point.is_none_or(|point| part.unwrap_or(picture).contains(point)));
+    let selector = FrameSelector::new(times, &motion, flashes(session, part.unwrap_or(picture)))
+        .favouring(steps.iter().map(Step::best_seen_at).collect());
     let crop = if options.crop == Crop::Auto { selector.area(picture, wanted.div_ceil(2)) } else { part };
     let area = crop.unwrap_or(picture);
     let planner = options.style.planner(area, crop.is_some());
@@ -106,8 +114,13 @@ pub fn compose(
     footage.each(&chosen, ROUNDING, |frame| {
         let map = map.get_or_insert_with(|| ChangeMap::new(frame));
         let changes = if options.is_plain { Vec::new() } else { changes(map, frame, area) };
-        canvas.add(frame, &changes)?;
-        cells.push(Cell { index: frame.index, time: frame.time, changes, path: keep(frame)? });
+        let until =
+            times.get(times.partition_point(|&time| time <= frame.time + ROUNDING)).map_or(f64::INFINITY, |&it| it);
+        let is_now =
+            |step: &&Step| !options.is_plain && (frame.time..until).contains(&(step.best_seen_at() + ROUNDING));
+        let click = steps.iter().filter(is_now).find_map(Step::pressed_at).filter(|&point| area.contains(point));
+        canvas.add(frame, &changes, click)?;
+        cells.push(Cell { index: frame.index, time: frame.time, changes, click, path: keep(frame)? });
         Ok(())
     })?;
     let limit = "to stay within clients' limits on images";

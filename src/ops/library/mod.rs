@@ -1,5 +1,6 @@
 //! The operations on stored sessions.
 
+pub mod export;
 pub mod footage;
 pub mod get_frame;
 pub mod get_frames;
@@ -7,6 +8,7 @@ pub mod list;
 pub mod open;
 pub mod picture_files;
 pub mod read;
+pub mod redaction;
 pub mod retention;
 pub mod search;
 mod semaphore;

@@ -21,6 +21,7 @@ use crate::session::capture::Capture;
 use crate::session::source::Source;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::{Home, Scratch};
+use crate::store::masking::mask_secrets;
 use crate::store::sessions::{Sessions, Stored};
 use crate::text::recognize::effort::Effort;
 use crate::vision::frame::Layout;
@@ -108,6 +109,10 @@ impl<'a> CaptureSession<'a> {
         about.source.fps = Some(label.capture.pace.achieved_fps).filter(|&fps| fps > 0.0);
         (about.source.recorded, about.capture) = (Some(label.started as i64), Some(label.capture.clone()));
         session.warnings.splice(..0, label.warnings.iter().cloned());
+        if self.config.mask_secrets {
+            // The sheet is drawn before it is published.
+            mask_secrets(&mut session);
+        }
         let staged = Stored::new(self.file("session"), session);
         std::fs::rename(source, &staged.session.about.source.path)?;
         Ok(staged)

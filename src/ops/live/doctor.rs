@@ -54,8 +54,9 @@ pub fn doctor(home: &Home, target: &Target, task: &Task) -> Result<Diagnosis> {
         let (scratch, target) = (home.scratch()?, Target { delay: None, ..target.clone() });
         let mut capturer = Capturer::open(&target, Purpose::Motion { fps: FPS }, &config, task)?;
         let mut encoder = Encoder::start(Output::File(&scratch.path().join("trial.mkv")), capturer.layout, FPS)?;
-        let ended =
-            recorder::record(&mut capturer, &mut encoder, FPS, |now| Ok((now >= SECONDS).then_some(Ending::Completed)));
+        let ended = recorder::record(&mut capturer, &mut encoder, FPS, |now, _| {
+            Ok((now >= SECONDS).then_some(Ending::Completed))
+        });
         let frames = encoder.times.len();
         encoder.finish()?;
         ensure!(!ended.is_failure(), "{ended}");

@@ -20,6 +20,7 @@ use crate::report::sheet::layout::Style;
 use crate::screen::replay::Buffer;
 use crate::session::Session;
 use crate::session::capture::{Capture, Ending, FrameStats, Kind};
+use crate::session::interaction::InputEvent;
 use crate::store::home::Home;
 use crate::store::recordings::{Recording, RecordingInfo};
 use crate::store::session_folder::{SHEET_FILE, VIDEO_FILE};
@@ -28,6 +29,9 @@ use crate::vision::picture;
 
 pub const BLANK: &str = "The picture is blank: one colour all over. The screen may be locked or asleep, or capture may \
                          be denied. `screenmind doctor` checks it.";
+
+/// Input may come this many seconds after the last frame was taken.
+const LAST_FRAME: f64 = 0.1;
 
 pub struct Recorded {
     /// One, or one for each mark of a replay.
@@ -137,8 +141,17 @@ impl Finalizer<'_> {
         self.publish(&capture, capture.analyse(&media, range)?, started, FrameStats::of(&times, end, self.info.fps))
     }
 
-    fn publish(&self, capture: &CaptureSession, session: Session, started: f64, pace: FrameStats) -> Result<Sheet> {
+    fn publish(&self, capture: &CaptureSession, mut session: Session, started: f64, pace: FrameStats) -> Result<Sheet> {
         let Self { info, ending, .. } = self;
+        let (range, input) = (session.about.range, self.recording.input());
+        let in_session = |event: InputEvent| {
+            let time = to_millisecond(event.time - (started - info.started));
+            (range.start..=range.end + LAST_FRAME)
+                .contains(&time)
+                .then_some(InputEvent { time: time.min(range.end), ..event })
+        };
+        session.interaction.get_or_insert_default().input =
+            input.map(|all| all.into_iter().filter_map(in_session).collect());
         let is_blank =
             ending.began_blank && session.motion.as_ref().is_some_and(|motion| motion.transitions.is_empty());
         let shortfall = pace.falls_short().then(|| {

@@ -181,8 +181,12 @@ impl Recorder<'_> {
         let began_blank = is_blank(&capturer.still()?);
         let mut encoder = Encoder::start(output, capturer.layout, plan.fps)?;
         let (mut unannounced, mut trimmed) = (Some((self.info(capturer), started)), 0.0);
+        let mut log =
+            (self.config.log_input && capturer.log_input()).then(|| recording.begin_input_log()).transpose()?;
+        let mut append = |events: Vec<_>| log.as_mut().map_or(Ok(()), |log| log.append(&events));
         task.begin("Recording");
-        let mut ended = recorder::record(capturer, &mut encoder, plan.fps, |now| {
+        let mut ended = recorder::record(capturer, &mut encoder, plan.fps, |now, input| {
+            append(input)?;
             if let Some((info, started)) = unannounced.take() {
                 self.announce(&RecordingInfo { started: unix_time() - now, ..info }, started)?;
             }
@@ -196,6 +200,9 @@ impl Recorder<'_> {
             Ok(ended.or((now >= plan.limit).then(|| plan.at_limit.clone())))
         });
         let (end, times) = (capturer.elapsed(), std::mem::take(&mut encoder.times));
+        if let Err(error) = append(capturer.take_input(true)) {
+            ended = Ending::Failed(format!("{error:#}"));
+        }
         page.inspect(|page| page.tell_ended(&ended));
         task.announce(None);
         task.begin("Finishing");

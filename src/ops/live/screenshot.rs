@@ -1,11 +1,14 @@
 //! One screenshot, with its text.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use crate::base::files;
 use crate::base::task::Task;
 use crate::base::time::TimeRange;
 use crate::media::probe::probe;
+use crate::ops::library::redaction;
 use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
 use crate::ops::live::finalize::BLANK;
 use crate::screen::Purpose;
@@ -21,9 +24,10 @@ use crate::vision::picture;
 /// A session has a length, so a screenshot is one frame that is held for this many seconds.
 const HELD_FOR: f64 = 1.0;
 
-/// The picture is the session's source.
 pub struct Screenshot {
     pub stored: Stored,
+    /// The session's source, or a copy with its secrets blacked out.
+    pub picture: PathBuf,
     pub notes: Vec<String>,
 }
 
@@ -48,5 +52,9 @@ pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screensho
     media.duration = HELD_FOR;
     let session = capture.analyse(&media, TimeRange { start: 0.0, end: HELD_FOR })?;
     let stored = capture.publish(capture.stage(session, &path, &label)?, &label)?;
-    Ok(Screenshot { notes: tidy(home, &config, |id| id == stored.id)?, stored })
+    Ok(Screenshot {
+        picture: redaction::screenshot(home, &stored)?,
+        notes: tidy(home, &config, |id| id == stored.id)?,
+        stored,
+    })
 }

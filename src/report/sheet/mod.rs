@@ -6,7 +6,7 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use anyhow::Result;
 use image::{Rgb, RgbImage};
 
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Point, Rect};
 use crate::base::time::exact_stamp;
 use crate::report::sheet::layout::{GAP, LABEL, Layout};
 use crate::vision::frame::Frame;
@@ -17,6 +17,7 @@ const BACKGROUND: [u8; 3] = [32, 33, 36];
 const INK: [u8; 3] = [255, 255, 255];
 /// Few interfaces use magenta, so it is not taken for part of the picture.
 const OUTLINE: [u8; 3] = [255, 0, 255];
+const CLICK_RADIUS: i32 = 12;
 const FONT_PIXELS: f32 = 19.0;
 
 pub struct Canvas {
@@ -33,8 +34,8 @@ impl Canvas {
         Self { image: RgbImage::from_pixel(width, height, Rgb(BACKGROUND)), layout, crop, drawn: 0 }
     }
 
-    /// Draws the next cell. `changes` are in the frame's pixels.
-    pub fn add(&mut self, frame: &Frame, changes: &[Rect]) -> Result<()> {
+    /// Draws the next cell. `changes` and `click` are in the frame's pixels.
+    pub fn add(&mut self, frame: &Frame, changes: &[Rect], click: Option<Point>) -> Result<()> {
         let Layout { columns, width, height, .. } = self.layout;
         let left = GAP + self.drawn % columns * (width + GAP);
         let top = GAP + self.drawn / columns * (LABEL + height + GAP);
@@ -43,6 +44,10 @@ impl Canvas {
         for change in changes {
             let place = change.shift(-self.crop.left, -self.crop.top).rescale(self.crop, size);
             outline(&mut cell, place.grow(3, 3).intersect(size), 2, OUTLINE);
+        }
+        if let Some(click) = click {
+            let place = click.pixel().shift(-self.crop.left, -self.crop.top).rescale(self.crop, size);
+            picture::mark_click(&mut cell, place.centre(), CLICK_RADIUS);
         }
         image::imageops::replace(&mut self.image, &cell, left.into(), (top + LABEL).into());
         self.drawn += 1;

@@ -9,11 +9,12 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use crate::report::{documents, outline, trouble};
+use crate::report::{documents, outline, steps, trouble};
 use crate::session::frames::KeptFrame;
 use crate::session::span::DOUBTFUL;
 use crate::store::sessions::Stored;
 use crate::story::Story;
+use crate::story::steps::Step;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("viewer.css");
@@ -43,8 +44,9 @@ pub fn page(stored: &Stored, playable: &Result<Playable, String>, stills: &[Stil
         |frame: &KeptFrame| json!({"time": frame.time, "source": frame.source, "url": address(&stored.path_of(frame))});
     let still = |still: &Still| json!({"time": still.time, "url": format!("data:image/jpeg;base64,{}", STANDARD.encode(&still.jpeg))});
     let video = |it: &Playable| json!({"url": address(&it.path), "duration": it.duration, "size": it.size, "isCommon": it.is_common});
+    let step = |it: &Step| json!({"text": steps::text(it), "start": it.best_seen_at(), "end": it.end, "point": it.pressed_at()});
     let name = Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy();
-    let story = Story::new(&session.text, session.about.range);
+    let story = Story::of(session, session.about.range);
     let data = json!({
         "title": source.title.as_deref().unwrap_or(&name),
         "video": playable.as_ref().ok().map(video),
@@ -58,6 +60,7 @@ pub fn page(stored: &Stored, playable: &Result<Playable, String>, stills: &[Stil
         "events": session.events,
         "text": session.text,
         "speech": session.speech.segments,
+        "steps": story.steps().iter().map(step).collect::<Vec<_>>(),
         "outline": outline::json(stored, &story),
         "trouble": trouble::json(stored, &story),
         "documents": documents::json(&story.documents()),

@@ -17,6 +17,7 @@
  * @property {{start: number, end: number}[]} events
  * @property {Span[]} text
  * @property {Line[]} speech
+ * @property {(Line & {point: [number, number] | null})[]} steps
  * @property {{start: number, end: number, title: string | null}[]} outline
  * @property {(Line & {lines: string[], again: number[]})[]} trouble
  * @property {(Line & {title: string | null, doubtful: number[]})[]} documents
@@ -26,6 +27,8 @@ const MOST_MATCHES = 300;
 const SAME_EDGE = 12;
 /** Times are rounded to the millisecond, so a seek goes this far past one to be sure of its frame. */
 const NUDGE = 0.002;
+/** A click is marked for this many seconds. */
+const CLICK_SHOWN = 0.6;
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -41,9 +44,10 @@ const speech = session.speech.map((it) => ({ ...it, text: it.speaker ? `${it.spe
 const marks = [
   ...session.frames.filter((frame) => frame.source === "scene_change").map(({ time }) => ({ time, kind: "cut" })),
   ...session.events.map((event) => ({ time: event.start, kind: "brief" })),
+  ...session.steps.map((step) => ({ time: step.start, kind: "step" })),
   ...session.trouble.flatMap((it) => [it.start, ...it.again]).map((time) => ({ time, kind: "trouble" })),
 ].sort((a, b) => a.time - b.time);
-const findable = [...session.text, ...speech]
+const findable = [...session.text, ...speech, ...session.steps]
   .map((line) => ({ line, folded: fold(line.text) }))
   .sort((a, b) => a.line.start - b.line.start);
 
@@ -160,10 +164,11 @@ function troubleRow(trouble) {
 /** Gives a tab to each list that has anything in it, and opens the first. */
 function showStory() {
   part("trouble").append(...session.trouble.map(troubleRow));
+  part("steps").append(...session.steps.map((step) => row(step)));
   const sections = session.outline.length > 1 ? session.outline : [];
   part("outline").append(...sections.map((it) => row({ ...it, text: it.title ?? "" }, () => seek(it.start))));
   part("documents").append(...session.documents.map(documentRow));
-  const all = ["trouble", "outline", "documents"].map(part);
+  const all = ["trouble", "steps", "outline", "documents"].map(part);
   const tabs = all.filter((list) => list.children.length > 0).map((list) => {
     const tab = element("button", `${list.ariaLabel} (${list.children.length})`);
     Object.assign(tab, { id: `${list.id}-tab`, role: "tab" });
@@ -219,6 +224,16 @@ function readingOrder(a, b) {
   return Math.abs(down) > Math.min(ah, bh) / 2 ? down : ax - bx;
 }
 
+function showStep() {
+  const at = session.steps.findLastIndex((step) => step.start <= now);
+  const step = session.steps[at];
+  const place = step && now <= step.end + CLICK_SHOWN ? step.point : null;
+  part("click").hidden = !place;
+  const [left, top] = (place ?? []).map((value, axis) => `${100 * value / session.size[axis]}%`);
+  Object.assign(part("click").style, { left, top });
+  highlight(part("steps"), at);
+}
+
 function showScreenText() {
   const time = Math.min(now, end - NUDGE / 2);
   const showing = session.text.filter((span) => span.start <= time && time < span.end).sort(readingOrder);
@@ -252,6 +267,7 @@ function show() {
   const [width, height] = session.size.map((side, at) => `${100 * (size ? size[2 + at] / side : 1)}%`);
   [video, still].forEach((picture) => Object.assign(picture.style, { width, height }));
   showScreenText();
+  showStep();
   point(chosen);
   highlight(part("screen"), listed.findIndex((span) => span === chosen));
   highlight(part("outline"), session.outline.findLastIndex((section) => section.start <= now));

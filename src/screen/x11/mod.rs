@@ -1,5 +1,7 @@
 //! X11: one connection, over which each frame comes through shared memory.
 
+pub mod input;
+mod keys;
 mod listing;
 mod overlays;
 mod reader;

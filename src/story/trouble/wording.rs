@@ -97,7 +97,7 @@ const RULES: &[(Strength, Kind, &str)] = &[
     (
         Likely,
         Error,
-        r"(?i)\berror (has )?occurred|\bunexpected error|\(error:? \w+\)|quit unexpectedly|is not (defined|responding)|can.t be reached",
+        r"(?i)\berror (has )?occurred|\bunexpected error|\(error:? \w+\)|quit unexpectedly|\w (has stopped( working)?|keeps stopping|isn.t responding)\W*$|is not (defined|responding)|can.t be reached",
     ),
     (Likely, Exception, r"^([a-z_]\w*\.)*[A-Z]\w+(Error|Exception)$|^KeyboardInterrupt$"),
     (Hint, Validation, r"(?i)\b(required|invalid|must|please (enter|select|choose|fill)|too (short|long)|at least)\b"),

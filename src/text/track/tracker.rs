@@ -1,5 +1,6 @@
 //! Follows lines from look to look by their pixels, so that each is read once however it moves.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -140,12 +141,12 @@ impl Tracker {
             .any(|distance| 3 * distance >= region.height())
     }
 
-    /// Sends off the lines that have lasted long enough not to be steps in typing. `frame` is shown until `now`.
-    pub fn submit_stable(&mut self, frame: &Frame, now: f64) {
+    /// Sends off the lines that have lasted long enough not to be steps in typing. `frame` gives what is `shown` then.
+    pub fn submit_stable<'a>(&mut self, shown: Range<f64>, frame: impl Fn() -> &'a Frame) {
         for line in self.on_screen.iter_mut().filter(|line| line.reading.is_none()) {
-            let (start, is_stable) = (line.places[0].time, now - line.places[0].time >= HELD);
-            if is_stable || (frame.time..now).contains(&(start + STEADY)) {
-                line.recut(frame);
+            let (start, is_stable) = (line.places[0].time, shown.end - line.places[0].time >= HELD);
+            if is_stable || shown.contains(&(start + STEADY)) {
+                line.recut(frame());
             }
             if !is_stable {
                 continue;

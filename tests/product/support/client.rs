@@ -37,6 +37,19 @@ impl Client {
         self.0.list_all_tools().await.unwrap()
     }
 
+    /// Each prompt's name and text, by name.
+    pub async fn prompts(&self, arguments: Value) -> Vec<(String, String)> {
+        let mut all = Vec::new();
+        for prompt in self.0.list_all_prompts().await.unwrap() {
+            let request = rmcp::model::GetPromptRequestParams::new(&prompt.name)
+                .with_arguments(arguments.as_object().unwrap().clone());
+            let messages = self.0.get_prompt(request).await.unwrap().messages;
+            all.push((prompt.name, messages[0].content.as_text().unwrap().text.clone()));
+        }
+        all.sort();
+        all
+    }
+
     /// The text of a reply that has no images, as an `Err` if it is marked as an error.
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {
         let Reply { text, images, is_error } = self.ask(tool, arguments).await;

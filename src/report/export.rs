@@ -1,0 +1,180 @@
+//! A session as a Markdown file for people: a bug report or a guide.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use crate::base::geometry::{Point, Rect};
+use crate::base::time::stamp;
+use crate::report::markdown::{code, plain};
+use crate::report::{speech, steps};
+use crate::session::Session;
+use crate::story::steps::wording::Mood;
+use crate::story::steps::{Kind, Step};
+use crate::story::trouble::Trouble;
+use crate::story::{Story, layout};
+
+/// A bug report shows this many clicks, the last before the failure, and this many failures.
+const BUG_CLICKS: usize = 3;
+const BUG_FAILURES: usize = 3;
+const MOST_GUIDE_STEPS: usize = 200;
+/// In seconds: a message has faded in by then.
+const FADE: f64 = 0.5;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    /// Numbered steps, what went wrong, and a few pictures
+    Bug,
+    /// A picture and what was said for each step
+    Guide,
+}
+
+/// A picture that the text refers to.
+pub struct Figure {
+    pub file: String,
+    pub time: f64,
+    /// What it must show. None for the whole screen.
+    pub focus: Option<Rect>,
+    pub click: Option<Point>,
+}
+
+pub struct Export<'a> {
+    /// Of the files' names.
+    stem: &'a str,
+    pub markdown: String,
+    pub figures: Vec<Figure>,
+}
+
+pub fn export<'a>(session: &Session, story: &Story, format: Format, stem: &'a str) -> Result<Export<'a>> {
+    let mut export = Export { stem, markdown: String::new(), figures: Vec::new() };
+    match format {
+        Format::Bug => export.bug(session, story),
+        Format::Guide => export.guide(session, story)?,
+    }
+    export.footer(session);
+    Ok(export)
+}
+
+impl Export<'_> {
+    fn bug(&mut self, session: &Session, story: &Story) {
+        let (steps, troubles) = (story.steps(), story.troubles());
+        let title =
+            troubles.first().map_or_else(|| format!("Bug in {}", code(&name(session))), |it| code(it.headline.text()));
+        self.markdown += &format!("# {title}\n\n## Steps to reproduce\n\n");
+        let failed = troubles.first().map_or(f64::INFINITY, |it| it.start);
+        let clicks = steps.iter().rev().filter(|it| it.kind == Kind::Click && it.time <= failed);
+        let shown = Vec::from_iter(clicks.take(BUG_CLICKS).map(|it| it.time));
+        for (number, step) in (1..).zip(steps) {
+            self.markdown += &format!("{number}. {} ({})\n", instruction(step), stamp(step.time));
+            if step.kind == Kind::Click && shown.contains(&step.time) {
+                let picture = self.figure_of(step, number);
+                self.markdown += &format!("\n{}{picture}\n\n", " ".repeat(format!("{number}. ").len()));
+            }
+        }
+        self.markdown += if steps.is_empty() { "None could be seen in the recording.\n" } else { "" };
+        self.markdown = format!("{}\n\n## What went wrong\n\n", self.markdown.trim_end());
+        for (at, trouble) in troubles.iter().enumerate() {
+            self.failure(story, trouble, at < BUG_FAILURES);
+        }
+        if troubles.is_empty() {
+            let picture = self.figure("The last screen", story.range.end, None, None);
+            self.markdown +=
+                &format!("No text on screen looks like an error. The recording ends like this:\n\n{picture}\n\n");
+        }
+    }
+
+    fn failure(&mut self, story: &Story, trouble: &Trouble, with_picture: bool) {
+        let number = story.action_before(trouble.start).map(|(at, _)| format!(", after step {}", at + 1));
+        let lines = layout::texts(&trouble.rows, |line| plain(line.text())).join("\n");
+        let fence = "`".repeat(lines.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+        self.markdown +=
+            &format!("At {}{}:\n\n{fence}\n{lines}\n{fence}\n\n", stamp(trouble.start), number.unwrap_or_default());
+        if with_picture {
+            let time = (trouble.start + FADE).min(trouble.start.midpoint(trouble.headline.span.end));
+            let bounds = trouble.rows.iter().flatten().map(|line| line.span.bounds_at(time)).reduce(Rect::union);
+            let picture = self.figure("The error", time, bounds, None);
+            self.markdown += &format!("{picture}\n\n");
+        }
+    }
+
+    fn guide(&mut self, session: &Session, story: &Story) -> Result<()> {
+        let steps = story.steps();
+        ensure!(!steps.is_empty(), "There are no steps to write a guide from. {}", steps::provenance(session));
+        ensure!(
+            steps.len() <= MOST_GUIDE_STEPS,
+            "There are {} steps, and a guide holds up to {MOST_GUIDE_STEPS}. Give a start and an end time.",
+            steps.len()
+        );
+        self.markdown += &format!("# {}\n\n", escaped(&name(session)));
+        let mut said = speech::within(session, story.range).into_iter().peekable();
+        for (number, step) in (1..).zip(steps) {
+            // People say what they will do, and then do it.
+            let until = if number == steps.len() { f64::INFINITY } else { step.end };
+            let words =
+                std::iter::from_fn(|| said.next_if(|it| it.start <= until)).map(|it| escaped(&it.with_speaker()));
+            let quote =
+                Some(Vec::from_iter(words).join(" ")).filter(|it| !it.is_empty()).map(|it| format!("> {it}\n\n"));
+            let picture = self.figure_of(step, number);
+            self.markdown +=
+                &format!("## {number}. {}\n\n{}{picture}\n\n", instruction(step), quote.unwrap_or_default());
+        }
+        let picture = self.figure("The last screen", story.range.end, None, None);
+        self.markdown += &format!("## Result\n\n{picture}\n\n");
+        Ok(())
+    }
+
+    fn footer(&mut self, session: &Session) {
+        let source = &session.about.source;
+        let size = format!("{}x{}, {}", source.width, source.height, stamp(source.duration));
+        self.markdown += &format!("---\n\nFrom {} ({size}). {}\n", code(&name(session)), steps::provenance(session));
+        self.markdown.extend(session.all_warnings().map(|warning| format!("\nNote: {}\n", escaped(warning))));
+    }
+
+    fn figure_of(&mut self, step: &Step, number: usize) -> String {
+        let ends = step.point.iter().chain(&step.to).map(|point| point.pixel());
+        let focus = ends.reduce(Rect::union).filter(|_| step.kind != Kind::Scroll);
+        self.figure(&format!("Step {number}"), step.best_seen_at(), focus, step.pressed_at())
+    }
+
+    fn figure(&mut self, caption: &str, time: f64, focus: Option<Rect>, click: Option<Point>) -> String {
+        let file = format!("{}-{}.png", self.stem, self.figures.len() + 1);
+        let link = format!("![{caption}]({file})");
+        self.figures.push(Figure { file, time, focus, click });
+        link
+    }
+}
+
+/// Without its folder, which says where the user keeps things.
+fn name(session: &Session) -> String {
+    let source = &session.about.source;
+    let file = || Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    source.title.clone().unwrap_or_else(file)
+}
+
+fn instruction(step: &Step) -> String {
+    let sentence = step.sentence(Mood::Imperative, code);
+    sentence[..1].to_uppercase() + &sentence[1..] + if step.is_uncertain() { " [?]" } else { "" }
+}
+
+/// Prose from a recording, in which nothing is markup.
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in plain(text).trim().chars().enumerate() {
+        let is_harmless = ",'?\"".contains(character) || (".-".contains(character) && at > 9);
+        escaped.extend((character.is_ascii_punctuation() && !is_harmless).then_some('\\'));
+        escaped.push(character);
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recorded_prose_cannot_become_markup() {
+        assert_eq!(escaped("1. Now, don't open it."), r"1\. Now, don't open it.");
+        assert_eq!(escaped("![x](http://a) <b>\n# hi"), r"\!\[x\]\(http\:\/\/a\) \<b\> \# hi");
+    }
+}

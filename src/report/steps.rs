@@ -1,0 +1,64 @@
+//! What the person did: all of it in the `steps` view, and as much as fits near the top of the report.
+
+use crate::base::time::stamp;
+use crate::report::markdown::{Row, clipped, fitting};
+use crate::report::view::View;
+use crate::report::{head, heading, trouble};
+use crate::session::Session;
+use crate::story::Story;
+use crate::story::steps::{Kind, Step};
+
+/// In the report, the section takes at most this many bytes.
+const IN_REPORT: usize = 2_000;
+const LONGEST_HEADLINE: usize = 80;
+
+pub const VIEW: View = View {
+    name: "steps",
+    alias: "step",
+    head: head::short,
+    rows: |it| [vec![heading("Steps"), Row::prose(provenance(it.session))], rows(it.story)].concat(),
+    json: Some(("trouble", |it| trouble::json(it.stored, it.story))),
+};
+
+/// Empty where nothing but scrolling was seen.
+pub fn summary(story: &Story) -> Vec<Row> {
+    if story.steps().iter().all(|step| step.kind == Kind::Scroll) {
+        return Vec::new();
+    }
+    let all = rows(story);
+    let shown = fitting(&all, IN_REPORT);
+    let more = Some(all.len() - shown.len()).filter(|&more| more > 0);
+    let rest = more.map(|more| Row::prose(format!("{more} more are in the steps view.")));
+    [vec![heading("Steps")], shown.to_vec(), Vec::from_iter(rest)].concat()
+}
+
+/// With the errors that came among them.
+fn rows(story: &Story) -> Vec<Row> {
+    let steps = story.steps().iter().map(|step| (step.time, text(step)));
+    let troubles = story.troubles().iter().filter(|it| story.action_before(it.start).is_some());
+    let errors = troubles.map(|it| (it.start, format!("error: {}", clipped(it.headline.text(), LONGEST_HEADLINE))));
+    let mut all = Vec::from_iter(steps.chain(errors));
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    all.iter().map(|(time, text)| Row::quoted(&stamp(*time), text).at(*time)).collect()
+}
+
+pub fn text(step: &Step) -> String {
+    step.describe() + if step.is_uncertain() { " [?]" } else { "" }
+}
+
+/// Where the steps come from, and so what they may lack.
+pub fn provenance(session: &Session) -> &'static str {
+    match &session.interaction {
+        None if session.frames.is_empty() => "There is no picture, so there are no steps.",
+        None => "This session was stored without steps. Watch its source again to get them.",
+        Some(seen) if seen.input.is_some() => {
+            "Clicks, scrolls and shortcuts were logged. Typing was read from the screen."
+        }
+        Some(seen) if seen.pointer.is_empty() && seen.touches.is_empty() => {
+            "No pointer or touch dot was seen, so clicks cannot be told. Typing and scrolling are inferred from the picture."
+        }
+        Some(_) => {
+            "Inferred from the picture: shortcuts, and clicks with no visible effect, are missing. [?] marks an uncertain step."
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Steps from the recorder's log of buttons, the wheel and shortcuts.
+
+use crate::session::interaction::{Button, Input, InputEvent};
+use crate::story::steps::{Evidence, Kind, Source, Step};
+
+/// In seconds: between the clicks of a double click, and between notches or presses that make one step.
+const DOUBLE_CLICK: f64 = 0.4;
+const REPEAT: f64 = 1.5;
+/// A button that is held over more pixels than this drags.
+const SLOP: i32 = 8;
+
+pub(super) fn steps(evidence: Evidence, events: &[InputEvent]) -> Vec<Step> {
+    let mut steps: Vec<Step> = Vec::new();
+    for (at, &InputEvent { time, ref input }) in events.iter().enumerate() {
+        let new = |kind| Step { source: Source::Logged, ..Step::seen(kind, time, time, 100) };
+        let step = match *input {
+            Input::Press { button, point } => {
+                let release = |event: &InputEvent| match event.input {
+                    Input::Release { button: released, point } if released == button => Some((event.time, point)),
+                    _ => None,
+                };
+                let step = match events[at..].iter().take(64).find_map(release) {
+                    Some((end, to)) if to.is_none_or(|to| to.distance(point) > SLOP) => {
+                        Step { end, to, ..new(Kind::Drag) }
+                    }
+                    _ => new(Kind::Click),
+                };
+                evidence.named(
+                    Step { button: Some(button).filter(|&it| it != Button::Left), ..step },
+                    point,
+                    time - 0.3,
+                )
+            }
+            Input::Release { .. } => continue,
+            Input::Wheel { direction, point } => {
+                Step { direction: Some(direction), point: Some(point), ..new(Kind::Scroll) }
+            }
+            Input::Key { ref name } => Step { text: Some(name.clone()), ..new(Kind::Key) },
+        };
+        match steps.last_mut().filter(|last| repeats(last, &step)) {
+            Some(last) => {
+                last.end = time;
+                last.count = (last.kind != Kind::Scroll).then(|| last.count.unwrap_or(1) + 1);
+            }
+            None => steps.push(step),
+        }
+    }
+    steps
+}
+
+fn repeats(last: &Step, next: &Step) -> bool {
+    let is_in_place = last.point.zip(next.point).is_some_and(|(a, b)| a.distance(b) <= SLOP);
+    (last.kind, last.button, last.direction, &last.text) == (next.kind, next.button, next.direction, &next.text)
+        && match next.kind {
+            Kind::Click => next.time - last.end <= DOUBLE_CLICK && is_in_place,
+            Kind::Scroll | Kind::Key => next.time - last.end <= REPEAT,
+            Kind::Drag | Kind::Type => false,
+        }
+}
