@@ -52,7 +52,7 @@ pub fn export<'a>(session: &Session, story: &Story, format: Format, stem: &'a st
         Format::Bug => export.bug(session, story),
         Format::Guide => export.guide(session, story)?,
     }
-    export.footer(session);
+    export.footer(session, story);
     Ok(export)
 }
 
@@ -79,8 +79,9 @@ impl Export<'_> {
         }
         if troubles.is_empty() {
             let picture = self.figure("The last screen", story.range.end, None, None);
+            let end = stamp(story.range.end);
             self.markdown +=
-                &format!("No text on screen looks like an error. The recording ends like this:\n\n{picture}\n\n");
+                &format!("No text on screen looks like an error. At {end} the screen is this:\n\n{picture}\n\n");
         }
     }
 
@@ -124,9 +125,10 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn footer(&mut self, session: &Session) {
+    fn footer(&mut self, session: &Session, story: &Story) {
         let source = &session.about.source;
-        let size = format!("{}x{}, {}", source.width, source.height, stamp(source.duration));
+        let (start, end) = (stamp(story.range.start), stamp(story.range.end));
+        let size = format!("{}x{}, {start} to {end} of {}", source.width, source.height, stamp(source.duration));
         self.markdown += &format!("---\n\nFrom {} ({size}). {}\n", code(&name(session)), steps::provenance(session));
         self.markdown.extend(session.all_warnings().map(|warning| format!("\nNote: {}\n", escaped(warning))));
     }

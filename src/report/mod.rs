@@ -43,7 +43,7 @@ pub fn text_rows(spans: &[&Span], time: f64, label: &str) -> Vec<Row> {
 }
 
 /// "1 line", "2 lines".
-fn counted(count: usize, thing: &str) -> String {
+pub fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 

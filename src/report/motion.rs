@@ -64,7 +64,7 @@ pub fn brief_events(session: &Session, story: &Story) -> Vec<Row> {
 /// The lines that are only a row of `change` read again, under a caret or half typed.
 fn misreadings(change: &Change) -> Vec<usize> {
     let What::New { row, .. } = &change.what else { return Vec::new() };
-    let is_variant = |other: &&Placed| row.iter().all(|line| line.text() != other.text());
+    let is_variant = |other: &&Placed| !other.is_number() && row.iter().all(|line| line.text() != other.text());
     change.folded.iter().filter(is_variant).map(|line| line.id).collect()
 }
 

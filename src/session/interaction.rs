@@ -9,6 +9,7 @@ use crate::base::geometry::{Point, Rect};
 pub struct Interaction {
     pub pointer: Vec<PointerSample>,
     pub touches: Vec<Touch>,
+    pub halos: Vec<Touch>,
     pub effects: Vec<Effect>,
     pub typing: Vec<TypingRun>,
     /// None unless the recorder could log input.
@@ -141,6 +142,7 @@ impl Interaction {
         }
         splice(&mut self.pointer, later.pointer, |it| it.time > boundary);
         splice(&mut self.touches, later.touches, |it| it.start > boundary);
+        splice(&mut self.halos, later.halos, |it| it.start > boundary);
         splice(&mut self.effects, later.effects, |it| it.start > boundary);
         splice(&mut self.typing, later.typing, |it| it.start > boundary);
     }

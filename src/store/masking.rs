@@ -2,13 +2,17 @@
 
 use regex::regex;
 
-use crate::base::secrets::{RowPair, mask, mask_address, mask_pairs, may_hold_part};
+use crate::base::secrets::{MASK, RowPair, mask, mask_address, mask_pairs, may_hold_part};
 use crate::session::Session;
 use crate::session::span::{SAME_EDGE, Span};
+
+/// In seconds.
+const LONGEST_EDIT: f64 = 60.0;
 
 pub fn mask_secrets(session: &mut Session) {
     mask_wrapped_spans(&mut session.text);
     session.texts().for_each(mask);
+    mask_partial_states(&mut session.text);
     let page = session.page.iter_mut().map(|page| &mut page.url);
     page.chain(&mut session.about.source.url).for_each(mask_address);
 }
@@ -17,6 +21,24 @@ pub fn mask_secrets(session: &mut Session) {
 fn mask_wrapped_spans(spans: &mut [Span]) {
     let pairs = pairs(spans);
     mask_pairs(spans.iter_mut().map(|span| &mut span.text).collect(), &pairs);
+}
+
+/// A pause while a secret is typed or deleted leaves a line with too little of it to be recognised alone.
+fn mask_partial_states(spans: &mut [Span]) {
+    for at in 0..spans.len() {
+        let Some(end) = spans[at].text.find(MASK).filter(|&end| end > 0) else { continue };
+        let Span { bounds, start, end: gone, .. } = spans[at];
+        let lead = spans[at].text[..end].to_owned();
+        let first = spans.partition_point(|other| other.start < start - LONGEST_EDIT);
+        for other in
+            spans[first..].iter_mut().take_while(|other| other.start <= gone.min(start + LONGEST_EDIT) + LONGEST_EDIT)
+        {
+            let is_partial = other.text.len() > end && other.text.starts_with(&lead) && !other.text.contains(MASK);
+            if is_partial && other.bounds.shares_row(bounds) && other.bounds.overlaps(bounds) {
+                other.text = format!("{lead}{MASK}");
+            }
+        }
+    }
 }
 
 /// The pairs in which either row may hold part of a secret, from the top of the screen down.
@@ -47,7 +69,6 @@ fn pairs(spans: &[Span]) -> Vec<RowPair> {
 mod tests {
     use super::*;
     use crate::base::geometry::Rect;
-    use crate::base::secrets::MASK;
 
     const RANDOM: &str = "a8Kq2Zr7Tm4Xw9Bn3Vc6Hd1Ls5Pg";
 
@@ -79,6 +100,19 @@ mod tests {
                 assert!(expected.is_match(&left), "{rows:?} leaves {left}");
             }
         }
+    }
+
+    #[test]
+    fn a_half_typed_secret_is_masked_like_the_whole() {
+        let span = |(text, row): (&str, i32)| Span {
+            text: text.into(),
+            bounds: Rect::new(0, 20 * row, 200, 16),
+            ..Span::default()
+        };
+        let mut spans =
+            [("echo ghp_b9Lr3", 0), ("echo ghp_[masked]", 0), ("echo hello", 0), ("echo ghp_docs", 1)].map(span);
+        mask_partial_states(&mut spans);
+        assert_eq!(spans.map(|it| it.text), ["echo ghp_[masked]", "echo ghp_[masked]", "echo hello", "echo ghp_docs"]);
     }
 
     #[test]

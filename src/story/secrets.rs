@@ -1,31 +1,53 @@
 //! Where the picture shows what is masked in the text.
 
 use crate::base::geometry::Rect;
-use crate::base::secrets::MASK;
+use crate::base::secrets::{MASK, mask};
 use crate::session::Session;
 use crate::session::span::Span;
 
 /// A line's times are those at which it stood still, so it may be in view this many seconds longer.
 const SLACK: f64 = 0.6;
-/// A line starts when it is finished, and may have been typed for this many seconds.
-const LONGEST_TYPING: f64 = 60.0;
+/// A line's states are not read while it is typed or deleted, which may take this many seconds.
+const LONGEST_EDIT: f64 = 60.0;
 
 /// The whole of each line that holds a secret, since the text does not say how long the secret was.
 pub fn boxes_at(session: &Session, time: f64) -> Vec<Rect> {
+    let is_near = |span: &&Span| (span.start - LONGEST_EDIT..=span.end + LONGEST_EDIT).contains(&time);
+    let near = Vec::from_iter(session.text.iter().filter(is_near));
     let runs = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
-    let appeared = |span: &Span| {
-        let typed =
-            runs.iter().filter(|run| run.bounds.overlaps(span.bounds) && run.start >= span.start - LONGEST_TYPING);
-        typed.map(|run| run.start).fold(span.start, f64::min)
-    };
-    let is_shown =
-        |span: &&Span| span.text.contains(MASK) && (appeared(span) - SLACK..=span.end + SLACK).contains(&time);
-    let cover = |span: &Span| {
-        let moving = span.moves.iter().filter(|place| (place.time - time).abs() <= SLACK).map(|place| place.bounds);
+    let typed = Vec::from_iter(runs.iter().filter(|run| (run.start - SLACK..=run.end + 2.0 * SLACK).contains(&time)));
+    let cover = |span: &&Span| {
+        let is_masked = span.text.contains(MASK);
+        let is_typed = || typed.iter().any(|run| run.bounds.overlaps(span.bounds.grow(span.bounds.height(), 0)));
+        let bounds = if is_masked && (span.start - SLACK..=replaced_at(span, &near) + SLACK).contains(&time) {
+            let moving = span.moves.iter().filter(|place| (place.time - time).abs() <= SLACK).map(|place| place.bounds);
+            moving.fold(span.bounds_at(time - SLACK), Rect::union)
+        } else if is_typed() && (is_masked || awaits_secret(&span.text)) {
+            // What was typed and deleted again may have been longer than any line that was read.
+            Rect { right: span.pane[1].max(span.bounds.right), ..span.bounds }
+        } else {
+            return None;
+        };
         let margin = 2 + span.bounds.height() / 4;
-        moving.fold(span.bounds_at(time - SLACK), Rect::union).grow(2 * margin, margin)
+        Some(bounds.grow(2 * margin, margin))
     };
-    session.text.iter().filter(is_shown).map(cover).collect()
+    near.iter().filter_map(cover).collect()
+}
+
+/// When the next line in its place began, if that has the same left edge, as after deleting. Otherwise its end.
+fn replaced_at(span: &Span, all: &[&Span]) -> f64 {
+    let last = span.bounds_at(span.end);
+    let next = all.iter().find(|next| next.start >= span.end && next.bounds.overlaps(last));
+    next.filter(|next| (next.bounds.left - last.left).abs() <= 3).map_or(span.end, |next| next.start)
+}
+
+/// Whether a value at its end would be masked.
+fn awaits_secret(text: &str) -> bool {
+    ["", " "].iter().any(|space| {
+        let mut completed = format!("{text}{space}a8Kq2Zr7Tm4Xw9Bn3");
+        mask(&mut completed);
+        completed.ends_with(MASK)
+    })
 }
 
 #[cfg(test)]
@@ -44,5 +66,21 @@ mod tests {
         let covers = |time, line: Rect| boxes_at(&session, time).iter().any(|&it| line.share_in(it) == 1.0);
         assert!(!covers(1.0, first) && covers(3.0, first) && covers(6.9, first) && covers(6.9, last));
         assert!(covers(8.0, last) && !covers(8.0, first) && !covers(8.0, session.text[0].bounds));
+    }
+
+    #[test]
+    fn a_secret_is_covered_while_it_is_deleted_even_if_it_was_never_read() {
+        let mut session = Session::parse(include_bytes!("../../fixtures/format-1/session.json")).unwrap();
+        let run =
+            TypingRun { start: 2.0, end: 8.0, bounds: Rect::new(8, 63, 150, 14), keystrokes: 20, is_masked: false };
+        for (script, typing, is_covered) in [
+            ("1-3 3 | TOKEN=[masked]\n8-9 3 | TOKEN", None, true),
+            ("8-9 3 | export DB_PASSWORD=", Some(run), true),
+            ("8-9 3 | export EDITOR=", Some(run), false),
+        ] {
+            session.text = spans(script);
+            session.interaction = Some(Interaction { typing: Vec::from_iter(typing), ..Interaction::default() });
+            assert_eq!(!boxes_at(&session, 6.0).is_empty(), is_covered, "{script}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs the finders of the pointer, touches, effects and typing over each frame.
+//! Runs the finders of the pointer, touches, halos, effects and typing over each frame.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,7 @@ use crate::vision::difference::FramePair;
 use crate::vision::effects::EffectFinder;
 use crate::vision::frame::{Frame, Layout};
 use crate::vision::grid::Grid;
+use crate::vision::halo::HaloFinder;
 use crate::vision::pointer::inpaint::Backdrop;
 use crate::vision::pointer::{OUTLINE_CONTRAST, PointerTracker, largest_side};
 use crate::vision::touch::TouchFinder;
@@ -26,6 +27,7 @@ pub struct InteractionFinder {
     grid: Grid,
     pointer: PointerTracker,
     touches: TouchFinder,
+    halos: HaloFinder,
     effects: EffectFinder,
     typing: TypingFinder,
     backdrop: Option<Backdrop>,
@@ -42,6 +44,7 @@ impl InteractionFinder {
             grid,
             pointer: PointerTracker::new(layout),
             touches: TouchFinder::new(largest),
+            halos: HaloFinder::default(),
             effects: EffectFinder::new(grid),
             typing: TypingFinder::new(largest),
             backdrop: None,
@@ -62,6 +65,9 @@ impl InteractionFinder {
         let components = pair.components(&Vec::from_iter(tiles.iter().copied().filter(is_examined)), OUTLINE_CONTRAST);
         let pointer_moved = self.pointer.push(pair, &components, may_search);
         self.follow_backdrop(pair, &components, pointer_moved.is_empty());
+        if near.is_some_and(|near| tiles.iter().any(|&tile| near.overlaps(self.grid.rect(tile)))) {
+            self.halos.push(pair, self.pointer.sample());
+        }
         let may_be_touched = may_search && !self.pointer.is_sure(pair.after);
         let (now, searched) = (pair.after.time, if may_be_touched { self.with_neighbours(tiles) } else { Vec::new() });
         for &tile in tiles {
@@ -109,6 +115,6 @@ impl InteractionFinder {
     pub fn finish(self) -> Interaction {
         let (pointer, touches) = (self.pointer.finish(), self.touches.finish());
         let effects = if pointer.is_empty() && touches.is_empty() { Vec::new() } else { self.effects.finish() };
-        Interaction { pointer, touches, effects, typing: self.typing.finish(), input: None }
+        Interaction { pointer, touches, halos: self.halos.finish(), effects, typing: self.typing.finish(), input: None }
     }
 }

@@ -11,6 +11,7 @@ pub mod effects;
 pub mod flash;
 pub mod frame;
 pub mod grid;
+pub mod halo;
 pub mod interaction;
 pub mod keyframes;
 pub mod motion;

@@ -1,4 +1,4 @@
-//! Finds touch dots and click halos: discs that appear, perhaps move, and soon go.
+//! Finds touch dots: discs that appear, perhaps move, and soon go.
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ const MOST_TILES: usize = 400;
 /// Among more changes than this, a round one is a letter or an icon.
 const MOST_COMPONENTS: usize = 3;
 
-static DIRECTIONS: LazyLock<[(f32, f32); ANGLES]> =
+pub static DIRECTIONS: LazyLock<[(f32, f32); ANGLES]> =
     LazyLock::new(|| std::array::from_fn(|at| (TAU * at as f32 / ANGLES as f32).sin_cos()));
 
 struct Held {
@@ -156,7 +156,7 @@ fn disc(centre: Point, radius: i32) -> Rect {
     centre.pixel().grow(radius, radius)
 }
 
-fn along(centre: Point, (down, across): (f32, f32), distance: i32) -> Point {
+pub fn along(centre: Point, (down, across): (f32, f32), distance: i32) -> Point {
     let step = |share: f32| (share * distance as f32).round_ties_even() as i32;
     Point { x: centre.x + step(across), y: centre.y + step(down) }
 }

@@ -97,7 +97,13 @@ impl Open {
         let is_after_ring = run.keystrokes == 1
             && run.bounds.height() > change.height() + 6
             && run.bounds.width() > 3 * run.bounds.height();
-        if advance >= 2 && !is_after_ring && (is_quiet && run.keystrokes > 2 || was_blank(pair.before.luma(), change)) {
+        let is_stale =
+            run.keystrokes == 1 && now - run.end > LONGEST_PAUSE / 3.0 && run.bounds.width() > 3 * run.bounds.height();
+        if advance >= 2
+            && !is_after_ring
+            && !is_stale
+            && (is_quiet && run.keystrokes > 2 || was_blank(pair.before.luma(), change))
+        {
             // The first keystroke may have wiped out a longer placeholder.
             run.bounds = Rect { right: change.right, ..run.bounds.union(change) };
             (run.end, run.keystrokes, self.quiet) = (now, run.keystrokes + 1, self.quiet + u32::from(is_quiet));

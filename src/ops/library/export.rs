@@ -1,5 +1,7 @@
 //! Writes a session into a folder as a bug report or a guide, with its pictures.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -56,10 +58,10 @@ pub fn export(home: &Home, request: &Request, task: &Task) -> Result<Exported> {
     let mut waiting = figures.iter();
     footage.each(&times, ROUNDING, |frame| {
         let figure = waiting.next().context("There are more frames than were asked for")?;
-        files::create(&folder.join(&figure.file), &draw(frame, figure)?)
+        create(&folder.join(&figure.file), &draw(frame, figure)?)
     })?;
     let path = folder.join(format!("{stem}.md"));
-    files::create(&path, export.markdown.as_bytes())?;
+    create(&path, export.markdown.as_bytes())?;
     let lack = footage.lack().map(|lack| format!("{lack}, so the pictures are the nearest kept frames."));
     Ok(Exported {
         session: stored.id.clone(),
@@ -68,6 +70,12 @@ pub fn export(home: &Home, request: &Request, task: &Task) -> Result<Exported> {
         markdown: export.markdown,
         warnings: lack.into_iter().collect(),
     })
+}
+
+/// With the user's usual permissions, since it is made to be shared.
+fn create(path: &Path, content: &[u8]) -> Result<()> {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(content));
+    written.with_context(|| format!("Could not write {}", path.display()))
 }
 
 fn free_stem(folder: &Path, name: &str) -> String {

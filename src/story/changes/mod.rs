@@ -4,6 +4,8 @@ mod classify;
 mod counters;
 mod departures;
 
+use std::collections::HashSet;
+
 use crate::base::time::TimeRange;
 use crate::story::appearances::Appearance;
 use crate::story::changes::classify::Class;
@@ -80,7 +82,24 @@ pub fn changes<'a>(track: &Track<'a>, scrolls: &Scrolls, all: &[Appearance<'a>],
     let mut changes = builder.finish();
     changes.extend(departures::departures(track, scrolls, all, &classified.replaced, range));
     changes.sort_by(|a, b| a.time.total_cmp(&b.time));
+    fold_bare_numbers(track, all, &mut changes, range);
     changes
+}
+
+/// The number of an empty row is implied by the numbered entries around it.
+fn fold_bare_numbers<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &mut [Change<'a>], range: TimeRange) {
+    let told: HashSet<usize> =
+        all.iter().flat_map(|it| it.number.iter().chain([&it.line])).map(|line| line.id).collect();
+    let is_numbered =
+        |change: &Change| matches!(change.what, What::New { label: Some(label), .. } if label.is_number());
+    let numbered = Vec::from_iter((0..changes.len()).filter(|&at| is_numbered(&changes[at])));
+    for id in track.starting(range.start, range.end).filter(|id| !told.contains(id)) {
+        let line = track.place(id, track.spans[id].start);
+        let earlier = numbered.partition_point(|&at| changes[at].time <= line.span.start);
+        if let Some(&at) = numbered[..earlier].last().filter(|_| line.is_number()) {
+            changes[at].folded.push(line);
+        }
+    }
 }
 
 struct ChangeBuilder<'s, 'a> {

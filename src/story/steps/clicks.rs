@@ -1,6 +1,7 @@
 //! A click is a dwell of the pointer, followed by an effect that hovering, typing and scrolling do not explain.
 
 use crate::base::geometry::Rect;
+use crate::base::time::to_millisecond;
 use crate::session::interaction::Effect;
 use crate::story::steps::dwell::{Dwell, dwells};
 use crate::story::steps::{Evidence, Kind, Step, between};
@@ -37,7 +38,7 @@ pub(super) fn clicks(evidence: Evidence, typed: &[Step], drags: &[Step]) -> Vec<
         together.filter_map(|effects| candidate(evidence, effects, &dwells, typed)).filter(|it| it.confidence >= LEAST)
     {
         let dwell = dwells[next.dwell];
-        let time = next.time.min(dwell.end - 0.001);
+        let time = next.time.min(to_millisecond(dwell.end - 0.001));
         let step = evidence.named(Step::seen(Kind::Click, time, time, 0), dwell.point, dwell.start);
         // What highlights under the pointer is there to be clicked.
         let is_highlighted = is_highlighted(evidence, &dwell, next.time);
@@ -70,7 +71,8 @@ fn is_response(click: &Candidate, next: &Candidate, dwells: &[Dwell]) -> bool {
 
 /// Whether the widget at the dwell had answered to the pointer before `time`.
 fn is_highlighted(evidence: Evidence, dwell: &Dwell, time: f64) -> bool {
-    let effects = between(&evidence.seen.effects, |it| it.start, dwell.start - 0.5, time - 0.001);
+    let effects =
+        between(&evidence.seen.effects, |it| it.start, dwell.start - 0.5, time.min(dwell.start + IDLE) - 0.001);
     effects.iter().any(|it| it.bounds.grow(dwell.size, 0).contains(dwell.point) && it.bounds.height() <= 5 * dwell.size)
 }
 
@@ -115,11 +117,8 @@ fn candidate(evidence: Evidence, effects: &[Effect], dwells: &[Dwell], typed: &[
     let is_undone =
         2 * own.iter().filter(|it| evidence.is_undone_on_leaving(it, dwell)).map(|it| u64::from(it.tiles)).sum::<u64>()
             > u64::from(whole.tiles);
-    let is_busy = between(&evidence.seen.effects, |it| it.start, dwell.start - 1.0, start)
-        .iter()
-        .filter(|it| !is_speck(it))
-        .count()
-        > 12;
+    let recent = between(&evidence.seen.effects, |it| it.start, dwell.start.max(start - IDLE) - 1.0, start);
+    let is_busy = recent.iter().filter(|it| !is_speck(it)).count() > 12;
     let terms = [
         (true, 45),
         (is_near, 25),
@@ -138,14 +137,16 @@ fn candidate(evidence: Evidence, effects: &[Effect], dwells: &[Dwell], typed: &[
     Some(Candidate { dwell: at, time: start, end: whole.end, is_local, confidence })
 }
 
-/// A caret on the pointer's row, where none was blinking.
+/// A caret where none was blinking: under the pointer, or at the start of a field that is then typed in.
 fn is_new_caret(evidence: Evidence, effect: &Effect, dwell: &Dwell) -> bool {
     let (bounds, (across, down)) = (effect.bounds, effect.bounds.gap_to(dwell.point));
     let earlier = between(&evidence.seen.effects, |it| it.start, effect.start - 2.5, effect.start - 0.001);
+    let runs = between(&evidence.seen.typing, |it| it.start, effect.start, effect.start + IDLE);
+    let is_typed_at = runs.iter().any(|run| run.bounds.grow(4, 0).overlaps(bounds));
     bounds.width() <= 3
         && (dwell.size * 2 / 3..=2 * dwell.size).contains(&bounds.height())
         && down <= 2
-        && across <= dwell.size / 2
+        && (across <= dwell.size / 2 || (is_typed_at && (0..=12 * dwell.size).contains(&(dwell.point.x - bounds.left))))
         && !earlier.iter().any(|it| it.bounds.overlaps(bounds) && it.bounds.height() <= 4 * dwell.size)
 }
 

@@ -1,5 +1,6 @@
 //! A drag is a lasting effect that keeps up with the moving pointer, from one dwell to the next.
 
+use crate::base::time::to_millisecond;
 use crate::story::steps::dwell::dwells;
 use crate::story::steps::{Evidence, Kind, Step, between};
 
@@ -26,7 +27,10 @@ pub(super) fn drags(evidence: Evidence) -> Vec<Step> {
         match steps.last_mut().filter(|last| last.end == from.start && from.end - from.start < 0.5) {
             Some(last) => (last.end, last.to) = (to.start, Some(to.point)),
             None => {
-                let step = Step { to: Some(to.point), ..Step::seen(Kind::Drag, from.end - 0.001, to.start, 65) };
+                let step = Step {
+                    to: Some(to.point),
+                    ..Step::seen(Kind::Drag, to_millisecond(from.end - 0.001), to.start, 65)
+                };
                 steps.push(evidence.named(step, from.point, from.start));
             }
         }

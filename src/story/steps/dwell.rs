@@ -1,6 +1,7 @@
 //! Dwells: the stretches in which the pointer stays in one place.
 
 use crate::base::geometry::Point;
+use crate::base::statistics::median;
 use crate::session::interaction::PointerSample;
 
 /// In seconds. A practised hand stops for hardly longer to click.
@@ -47,5 +48,5 @@ pub fn dwells(samples: &[PointerSample], frame_interval: f64) -> Vec<Dwell> {
 /// The usual time between frames in which the pointer moves. A pointer that only jumps says nothing of the rate.
 pub fn frame_interval(samples: &[PointerSample]) -> f64 {
     let gaps = samples.windows(2).map(|pair| pair[1].time - pair[0].time).filter(|&gap| gap <= 0.26);
-    crate::base::statistics::median(gaps).unwrap_or(0.07)
+    median(gaps).unwrap_or(0.07)
 }

@@ -55,7 +55,7 @@ impl Evidence<'_, '_> {
         self.crosses(area, from, to) || self.crosses(row, from, to) || is_swap
     }
 
-    /// Whether the pointer left it and nothing changed there, as with a selection or a focus ring.
+    /// Whether it was typed in, or the pointer left it and nothing changed there, as with a selection or a focus ring.
     pub(super) fn outlasts_pointer(self, effect: &Effect) -> bool {
         let later = between(&self.seen.pointer, |it| it.time, effect.start, effect.start + 3.0);
         let was_inside = self.seen.pointer_at(effect.start).is_some_and(|it| effect.bounds.contains(it.tip));
@@ -63,11 +63,15 @@ impl Evidence<'_, '_> {
             .iter()
             .find(|it| !effect.bounds.grow(8, 8).contains(it.tip))
             .filter(|it| was_inside && it.time > effect.end);
-        left.is_some_and(|left| {
-            let others = between(&self.seen.effects, |it| it.start, effect.start + 0.001, left.time + 2.0 * self.lag());
-            effect.undone.is_none_or(|undone| undone > left.time + 2.0 * self.lag())
-                && others.iter().all(|other| effect.bounds.share_in(other.bounds) < 0.2)
-        })
+        let mut runs = between(&self.seen.typing, |it| it.start, effect.start + 0.001, effect.start + 3.0).iter();
+        let is_typed_in = was_inside && runs.any(|run| run.bounds.share_in(effect.bounds) > 0.8);
+        is_typed_in
+            || left.is_some_and(|left| {
+                let others =
+                    between(&self.seen.effects, |it| it.start, effect.start + 0.001, left.time + 2.0 * self.lag());
+                effect.undone.is_none_or(|undone| undone > left.time + 2.0 * self.lag())
+                    && others.iter().all(|other| effect.bounds.share_in(other.bounds) < 0.2)
+            })
     }
 
     /// A tooltip goes when the pointer leaves its dwell, and a highlight when it leaves the box.

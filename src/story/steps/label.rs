@@ -13,7 +13,7 @@ const LONGEST_LABEL: usize = 60;
 impl<'a> Evidence<'_, 'a> {
     /// `step` at `point`, with its target. The pointer came there at `arrived`.
     pub(super) fn named(self, step: Step, point: Point, arrived: f64) -> Step {
-        // Times of lines come from tiles, so one may end a little before what replaced it.
+        // A line may end a little before the effect, or be spoilt once the pointer has come.
         let times = [step.time - 0.02, (arrived + step.time) / 2.0, arrived.max(step.time - 1.5) - 0.35];
         let screens = times.map(|time| {
             let mut lines = self.track.showing(time.max(0.0));
@@ -111,11 +111,11 @@ fn part(line: Placed, point: Point, widgets: &[Rect]) -> String {
         .filter(|it| bounds.share_in(**it) < 0.85 && line.text().split(' ').count() > 3)
         .max_by_key(|it| it.width());
     // A menu bar or a row of numbers has no lower-case word.
-    let is_list = line.text().split(' ').count() >= 4
+    let is_list = (line.text().split(' ').count() >= 4 || !line.text().contains(char::is_alphabetic))
         && !line.text().split(' ').any(|word| word.starts_with(char::is_lowercase) || !word.is_ascii());
     let kept = widget
         .copied()
-        .or_else(|| is_list.then(|| cell_at(line, point.x, " ")))
+        .or_else(|| is_list.then(|| cell_at(line, point.x, " |")))
         .or(around)
         .unwrap_or_else(|| cell_at(line, point.x, "|—"));
     let mut column = 0;

@@ -3,6 +3,7 @@
 mod clicks;
 mod drags;
 mod dwell;
+mod halos;
 mod hover;
 mod label;
 mod logged;
@@ -118,12 +119,15 @@ pub fn steps(track: &Track, scrolls: &Scrolls, seen: &Interaction) -> Vec<Step> 
     let evidence = Evidence { track, scrolls, seen, frame_interval: dwell::frame_interval(&seen.pointer) };
     let mut typed = typing::typed(evidence);
     let mut steps = match &seen.input {
-        Some(events) => logged::steps(evidence, events),
+        Some(events) => {
+            logged::put_before_enter(&mut typed, events);
+            logged::steps(evidence, events, &typed)
+        }
         None => {
             let mut steps = taps::steps(evidence);
             if steps.is_empty() {
                 steps = drags::drags(evidence);
-                steps.extend(clicks::clicks(evidence, &typed, &steps));
+                steps.extend(halos::with_halos(evidence, clicks::clicks(evidence, &typed, &steps)));
             }
             let scrolled = scrolling::scrolled(evidence, &in_order([&steps[..], &typed].concat()));
             steps.retain(|drag| drag.kind != Kind::Drag || !scrolled.iter().any(|it| overlap(it, drag)));
@@ -224,6 +228,16 @@ mod tests {
         for (script, run, expected) in cases {
             assert_eq!(told(script, &Interaction { typing: vec![run], ..visit(&[(2.9, DIALOG, None)]) }), expected);
         }
+    }
+
+    #[test]
+    fn a_pasted_command_comes_before_its_enter_and_parts_two_enters() {
+        let enter = |time| InputEvent { time, input: Input::Key { name: "Enter".into() } };
+        let seen = Interaction { input: Some(vec![enter(1.5), enter(2.0)]), ..Interaction::default() };
+        assert_eq!(
+            told("0-2.1 6 | $\n2.1-9 6 | $ make check", &seen),
+            ["pressed \"Enter\"", "typed \"make check\"", "pressed \"Enter\""]
+        );
     }
 
     #[test]

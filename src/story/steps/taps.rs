@@ -38,7 +38,12 @@ fn step(evidence: Evidence, touch: &Touch, count: usize) -> Option<Step> {
     let is_typed = between(&evidence.seen.typing, |it| it.start, touch.start - 30.0, touch.start)
         .iter()
         .any(|it| it.end >= touch.start && it.bounds.contains(touch.from));
-    if is_typed || (!has_effect && count < 3) {
+    // The dot of a quick swipe shows for only a frame.
+    let scrolls = evidence.scrolls.between(touch.start - 0.1, touch.end + 0.2);
+    let is_swipe = scrolls
+        .iter()
+        .any(|it| it.lines >= 4 && it.band.gap_to(touch.from).1 == 0 && it.band.top < touch.from.y - 2 * touch.radius);
+    if is_typed || is_swipe || (!has_effect && count < 3) {
         return None;
     }
     let step = if touch.from.distance(touch.to) > 2 * touch.radius {

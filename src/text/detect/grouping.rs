@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn words_on_a_row_are_one_line_until_a_wide_gap() {
-        let cases: [(&[(&str, i32, i32)], usize); 4] = [
+        let cases: [(&[_], usize); 4] = [
             (&[("Save all changes", 10, 20)], 1),
             (&[("say(\"hi\", my_name);", 10, 20)], 1),
             (&[("Name", 10, 20), ("Price", 200, 20)], 2),

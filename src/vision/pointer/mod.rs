@@ -3,6 +3,7 @@
 
 pub mod inpaint;
 mod learning;
+mod prior;
 mod shape;
 mod template;
 
@@ -45,6 +46,7 @@ struct Object {
     /// Around the places that those moves reached.
     extent: Rect,
     size: i32,
+    is_arrow: bool,
 }
 
 impl Object {
@@ -54,7 +56,8 @@ impl Object {
 
     /// A counter's digits stay on their row.
     fn is_pointer(self) -> bool {
-        self.diagonal_moves >= CONVINCING_MOVES && self.extent.width().min(self.extent.height()) >= 2 * self.size
+        self.diagonal_moves >= CONVINCING_MOVES
+            && (self.is_arrow || self.extent.width().min(self.extent.height()) >= 2 * self.size)
     }
 }
 
@@ -84,6 +87,10 @@ impl PointerTracker {
 
     pub fn bounds(&self) -> Option<Rect> {
         self.current.as_ref().map(|target| target.bounds)
+    }
+
+    pub fn sample(&self) -> Option<PointerSample> {
+        self.current.as_ref().and(self.samples.last()).map(|&(_, sample)| sample)
     }
 
     /// Whether it is surely the pointer that `frame` shows at `bounds`.
@@ -123,7 +130,10 @@ impl PointerTracker {
                 && next.template.is_blank_at(pair.before.luma(), next.bounds);
             components.len() <= 4 && (are_blank || next.template.is_usual)
         });
-        self.record(pair.after.time, next, is_telling);
+        let is_arrow = |it: &&Target| !self.is_convincing(it) && prior::is_arrow(pair.after.luma(), it.bounds);
+        let arrow = next.as_ref().filter(is_arrow).map(|it| it.object);
+        arrow.iter().for_each(|&object| self.objects[object].is_arrow = true);
+        self.record(pair.after.time, next, is_telling || arrow.is_some());
         boxes
     }
 
@@ -191,12 +201,14 @@ impl PointerTracker {
                 .filter(|_| is_lost)
                 .find_map(|&it| learning::newcomer(pair, it, self.largest, Silhouette::is_usual))
         };
-        let (template, bounds) = moved.map(|it| (it.template, it.to)).or_else(usual)?;
+        let found = moved.map(|it| (it.template, it.to)).or_else(usual);
+        let drawn = || small.iter().filter(|_| is_lost).find_map(|&area| prior::find(pair, area));
+        let (template, bounds) = found.map(|(template, bounds)| (Arc::new(template), bounds)).or_else(drawn)?;
         if let Some((_, known)) = self.best_match(pair, &[bounds], LEAST_MATCH + 0.07, None) {
             return Some(known);
         }
-        self.objects.push(Object { diagonal_moves: 0, extent: bounds, size: bounds.height() });
-        Some(Target { template: template.into(), bounds, object: self.objects.len() - 1, moves: 1 })
+        self.objects.push(Object { diagonal_moves: 0, extent: bounds, size: bounds.height(), is_arrow: false });
+        Some(Target { template, bounds, object: self.objects.len() - 1, moves: 1 })
     }
 
     fn is_convincing(&self, target: &Target) -> bool {

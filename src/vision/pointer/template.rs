@@ -32,8 +32,12 @@ impl Template {
     /// The silhouette and one pixel around it, which holds its border or gives it contrast. None if it is plain
     /// or blurred.
     pub fn cut(plane: Plane, shape: &Silhouette) -> Option<(Self, Rect)> {
-        let bounds = shape.bounds.grow(1, 1).intersect(plane.bounds());
-        let is_near = |at: &Point| at.pixel().grow(1, 1).points().any(|it| shape.contains(it.x, it.y));
+        Self::with_margin(plane, shape, 1)
+    }
+
+    pub fn with_margin(plane: Plane, shape: &Silhouette, margin: i32) -> Option<(Self, Rect)> {
+        let bounds = shape.bounds.grow(margin, margin).intersect(plane.bounds());
+        let is_near = |at: &Point| at.pixel().grow(margin, margin).points().any(|it| shape.contains(it.x, it.y));
         let all = Vec::from_iter(bounds.points().filter(is_near));
         let offset = |at: Point| Point { x: at.x - bounds.left, y: at.y - bounds.top };
         let sampled = all.iter().step_by(all.len().div_ceil(MOST_PIXELS).max(1));
