@@ -3,6 +3,7 @@
 pub mod captions;
 #[cfg(feature = "whisper")]
 pub mod stereo;
+#[cfg(feature = "whisper")]
 mod tonality;
 #[cfg(feature = "whisper")]
 pub mod tracks;

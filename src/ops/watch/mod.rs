@@ -2,6 +2,7 @@
 
 mod fetch;
 pub mod frame_pass;
+#[cfg(feature = "whisper")]
 mod listen;
 pub mod monitor;
 pub mod ocr;
