@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::analysis::tracks::Track;
 use crate::base::geometry::Rect;
+use crate::base::sorted::splice;
 use crate::session::motion::{DynamicRegion, Event, EventKind};
 use crate::session::span::Span;
 use crate::text::Reading;
@@ -53,10 +54,6 @@ pub struct Findings {
 impl ChunkResult {
     /// Takes what began after `boundary` from the `later` chunk instead.
     pub fn append(&mut self, later: Self, boundary: f64, readings: &[Reading]) {
-        fn splice<T>(own: &mut Vec<T>, later: Vec<T>, is_later: impl Fn(&T) -> bool) {
-            own.retain(|item| !is_later(item));
-            own.extend(later.into_iter().filter(is_later));
-        }
         self.examined.end = later.examined.end;
         splice(&mut self.sampled, later.sampled, |&time| time > boundary);
         splice(&mut self.candidates, later.candidates, |candidate| candidate.time > boundary);

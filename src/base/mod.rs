@@ -12,6 +12,7 @@ pub mod logging;
 pub mod lookalikes;
 pub mod pattern;
 pub mod secrets;
+pub mod sorted;
 pub mod statistics;
 pub mod system;
 pub mod task;

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::base::time::TimeRange;
 use crate::ops::live::screenshot::Screenshot;
 use crate::ops::live::wait::Waited;
 use crate::ops::live::{Clip, Recorded};
@@ -14,8 +13,8 @@ use crate::store::session_folder::REPORT_FILE;
 use crate::store::sessions::Stored;
 use crate::story::Story;
 
-pub fn session(stored: &Stored, range: TimeRange) -> Value {
-    let session = &stored.session;
+fn session(stored: &Stored, story: &Story) -> Value {
+    let (session, range) = (&stored.session, story.range);
     let path = |file: &str| stored.folder.join(file).to_string_lossy().into_owned();
     let frame = |frame: &KeptFrame| json!({"time": frame.time, "index": frame.index, "path": path(&frame.file()), "source": frame.source});
     let overlaps = |start: f64, end: f64| start <= range.end && (end > range.start || start >= range.start);
@@ -27,7 +26,7 @@ pub fn session(stored: &Stored, range: TimeRange) -> Value {
         "frames": session.frames.iter().filter(|frame| range.contains(frame.time)).map(frame).collect::<Vec<_>>(),
         "text": session.text.iter().filter(|span| overlaps(span.start, span.end)).collect::<Vec<_>>(),
         "events": session.events.iter().filter(|event| overlaps(event.start, event.end)).collect::<Vec<_>>(),
-        "steps": Story::of(session, range).steps(),
+        "steps": story.steps(),
         "transcript": crate::report::speech::within(session, range),
         "transcript_source": session.speech.source,
         "language": session.speech.language,
@@ -38,8 +37,9 @@ pub fn session(stored: &Stored, range: TimeRange) -> Value {
 
 /// The session, and what the view adds to it.
 pub fn part(stored: &Stored, part: Part) -> Value {
-    let mut value = session(stored, part.range);
-    if let Some((field, own)) = part.json(stored, &Story::of(&stored.session, part.range)) {
+    let story = Story::of(&stored.session, part.range);
+    let mut value = session(stored, &story);
+    if let Some((field, own)) = part.json(stored, &story) {
         value[field] = own;
     }
     value
@@ -47,8 +47,8 @@ pub fn part(stored: &Stored, part: Part) -> Value {
 
 pub fn watched(watched: &Watched) -> Value {
     let stored = &watched.stored;
-    let mut value = session(stored, stored.session.about.range);
     let story = Story::of(&stored.session, stored.session.about.range);
+    let mut value = session(stored, &story);
     value["trouble"] = trouble::json(stored, &story);
     value["folded"] = timeline::folded(&story);
     value["warnings"] = stored.session.all_warnings().chain(&watched.notes).cloned().collect();
@@ -59,7 +59,7 @@ pub fn watched(watched: &Watched) -> Value {
 
 /// The fields of `watch --json`, with the capture's and those of `more`.
 fn captured(stored: &Stored, own_notes: &[String], more: Value) -> Value {
-    let mut value = session(stored, stored.session.about.range);
+    let mut value = session(stored, &Story::of(&stored.session, stored.session.about.range));
     value["capture"] = json!(stored.session.about.capture);
     value["warnings"] = stored.session.all_warnings().chain(own_notes).cloned().collect();
     more.as_object().into_iter().flatten().for_each(|(key, field)| value[key] = field.clone());

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::geometry::{Point, Rect};
+use crate::base::sorted::splice;
 
 /// Each list is in order of time.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -136,10 +137,6 @@ impl Interaction {
 
     /// Takes what began after `boundary` from `later` instead.
     pub fn append(&mut self, later: Self, boundary: f64) {
-        fn splice<T>(own: &mut Vec<T>, later: Vec<T>, is_later: impl Fn(&T) -> bool) {
-            own.retain(|item| !is_later(item));
-            own.extend(later.into_iter().filter(is_later));
-        }
         splice(&mut self.pointer, later.pointer, |it| it.time > boundary);
         splice(&mut self.touches, later.touches, |it| it.start > boundary);
         splice(&mut self.halos, later.halos, |it| it.start > boundary);

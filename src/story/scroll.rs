@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::base::geometry::Rect;
+use crate::base::sorted::between;
 use crate::story::track::{INSTANT, Placed, TOGETHER, Track};
 use crate::story::words::letters;
 
@@ -50,8 +51,7 @@ impl Scrolls {
     }
 
     pub fn between(&self, from: f64, to: f64) -> &[Scroll] {
-        let later = &self.all[self.all.partition_point(|scroll| scroll.time < from)..];
-        &later[..later.partition_point(|scroll| scroll.time <= to)]
+        between(&self.all, |scroll| scroll.time, from, to)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::base::geometry::Rect;
+use crate::base::sorted::between;
 use crate::session::span::Span;
 
 /// What is on screen is noted at every so many spans.
@@ -78,8 +79,7 @@ impl<'a> Track<'a> {
 
     /// In order of their ends.
     pub fn ending(&self, from: f64, to: f64) -> &[usize] {
-        let later = &self.by_end[self.by_end.partition_point(|&id| self.spans[id].end < from)..];
-        &later[..later.partition_point(|&id| self.spans[id].end <= to)]
+        between(&self.by_end, |&id| self.spans[id].end, from, to)
     }
 
     /// Parts `ids` into runs that appeared together and were all on screen at once.

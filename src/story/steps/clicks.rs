@@ -1,10 +1,11 @@
 //! A click is a dwell of the pointer, followed by an effect that hovering, typing and scrolling do not explain.
 
 use crate::base::geometry::Rect;
+use crate::base::sorted::between;
 use crate::base::time::to_millisecond;
 use crate::session::interaction::Effect;
-use crate::story::steps::dwell::{Dwell, dwells};
-use crate::story::steps::{Evidence, Kind, Step, between};
+use crate::story::steps::dwell::Dwell;
+use crate::story::steps::{Evidence, Kind, Step};
 
 /// In seconds: how long after the pointer has moved on an effect may still come, if it is small and if it is large.
 const LATENCY: [f64; 2] = [0.12, 0.4];
@@ -26,8 +27,7 @@ struct Candidate {
     confidence: i32,
 }
 
-pub(super) fn clicks(evidence: Evidence, typed: &[Step], drags: &[Step]) -> Vec<Step> {
-    let dwells = dwells(&evidence.seen.pointer, evidence.frame_interval);
+pub(super) fn clicks(evidence: Evidence, dwells: &[Dwell], typed: &[Step], drags: &[Step]) -> Vec<Step> {
     let is_dragged = |time: f64| {
         between(drags, |it| it.end, time - 0.4, f64::INFINITY).first().is_some_and(|it| it.time - 0.3 <= time)
     };
@@ -35,7 +35,7 @@ pub(super) fn clicks(evidence: Evidence, typed: &[Step], drags: &[Step]) -> Vec<
         evidence.seen.effects.chunk_by(|a, b| a.start == b.start).filter(|effects| !is_dragged(effects[0].start));
     let mut chosen: Vec<(Candidate, Step)> = Vec::new();
     for mut next in
-        together.filter_map(|effects| candidate(evidence, effects, &dwells, typed)).filter(|it| it.confidence >= LEAST)
+        together.filter_map(|effects| candidate(evidence, effects, dwells, typed)).filter(|it| it.confidence >= LEAST)
     {
         let dwell = dwells[next.dwell];
         let time = next.time.min(to_millisecond(dwell.end - 0.001));
@@ -46,7 +46,7 @@ pub(super) fn clicks(evidence: Evidence, typed: &[Step], drags: &[Step]) -> Vec<
         if let Some((last, _)) = chosen.last_mut() {
             // A slow response finds the pointer wherever it has gone since.
             let may_be_slow_response = !next.is_local && next.time - last.time <= SLOW_RESPONSE && !is_highlighted;
-            if is_response(last, &next, &dwells) || (may_be_slow_response && step.target.is_none()) {
+            if is_response(last, &next, dwells) || (may_be_slow_response && step.target.is_none()) {
                 last.end = last.end.max(next.end.min(next.time + 1.0));
                 last.confidence = last.confidence.max(if last.dwell == next.dwell { next.confidence } else { 0 });
                 continue;

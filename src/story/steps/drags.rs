@@ -1,13 +1,13 @@
 //! A drag is a lasting effect that keeps up with the moving pointer, from one dwell to the next.
 
+use crate::base::sorted::between;
 use crate::base::time::to_millisecond;
-use crate::story::steps::dwell::dwells;
-use crate::story::steps::{Evidence, Kind, Step, between};
+use crate::story::steps::dwell::Dwell;
+use crate::story::steps::{Evidence, Kind, Step};
 
 const FEWEST_FRAMES: usize = 4;
 
-pub(super) fn drags(evidence: Evidence) -> Vec<Step> {
-    let dwells = dwells(&evidence.seen.pointer, evidence.frame_interval);
+pub(super) fn drags(evidence: Evidence, dwells: &[Dwell]) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     for (from, to) in dwells.iter().zip(dwells.iter().skip(1)) {
         let moves = between(&evidence.seen.pointer, |it| it.time, from.end, to.start).len();

@@ -1,7 +1,8 @@
 //! Clicks that a recorder has marked with a halo, which need no visible effect.
 
+use crate::base::sorted::between;
 use crate::session::interaction::{PointerSample, Touch};
-use crate::story::steps::{Evidence, Kind, Step, between};
+use crate::story::steps::{Evidence, Kind, Step};
 
 /// In seconds. The effect of a click comes at most this long after its halo, and halos this close are one click.
 const LATENCY: f64 = 1.2;

@@ -1,9 +1,10 @@
 //! Tells the effects that hovering explains. They begin as the pointer enters or leaves, and are undone as it goes.
 
 use crate::base::geometry::Rect;
+use crate::base::sorted::between;
 use crate::session::interaction::Effect;
+use crate::story::steps::Evidence;
 use crate::story::steps::dwell::Dwell;
-use crate::story::steps::{Evidence, between};
 
 /// A highlight shows within this many seconds, and a frame, of the pointer's crossing its edge.
 const LAG: f64 = 0.17;

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use crate::base::geometry::{Point, Rect};
-use crate::story::steps::{Evidence, Step, between};
+use crate::base::sorted::between;
+use crate::story::steps::{Evidence, Step};
 use crate::story::track::Placed;
 use crate::story::words::{letters, similarity};
 

@@ -1,8 +1,9 @@
 //! Steps from the recorder's log of buttons, the wheel and shortcuts.
 
+use crate::base::sorted::between;
 use crate::base::time::to_millisecond;
 use crate::session::interaction::{Button, Input, InputEvent};
-use crate::story::steps::{Evidence, Kind, Source, Step, between};
+use crate::story::steps::{Evidence, Kind, Source, Step};
 
 /// In seconds: between the clicks of a double click, and between the notches or the key presses of one step.
 const DOUBLE_CLICK: f64 = 0.4;

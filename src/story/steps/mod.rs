@@ -126,8 +126,9 @@ pub fn steps(track: &Track, scrolls: &Scrolls, seen: &Interaction) -> Vec<Step> 
         None => {
             let mut steps = taps::steps(evidence);
             if steps.is_empty() {
-                steps = drags::drags(evidence);
-                steps.extend(halos::with_halos(evidence, clicks::clicks(evidence, &typed, &steps)));
+                let dwells = dwell::dwells(&seen.pointer, evidence.frame_interval);
+                steps = drags::drags(evidence, &dwells);
+                steps.extend(halos::with_halos(evidence, clicks::clicks(evidence, &dwells, &typed, &steps)));
             }
             let scrolled = scrolling::scrolled(evidence, &in_order([&steps[..], &typed].concat()));
             steps.retain(|drag| drag.kind != Kind::Drag || !scrolled.iter().any(|it| overlap(it, drag)));
@@ -146,12 +147,6 @@ fn in_order(mut steps: Vec<Step>) -> Vec<Step> {
 
 fn overlap(a: &Step, b: &Step) -> bool {
     a.time <= b.end && b.time <= a.end
-}
-
-/// The items, which are in order of `time`, from `from` to `to`.
-fn between<T>(items: &[T], time: impl Fn(&T) -> f64, from: f64, to: f64) -> &[T] {
-    let later = &items[items.partition_point(|item| time(item) < from)..];
-    &later[..later.partition_point(|item| time(item) <= to)]
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 //! Scrolls by the person, as against a log that moves up by itself or rows that make way.
 
+use crate::base::sorted::between;
 use crate::session::interaction::Direction;
 use crate::story::layout;
 use crate::story::scroll::Scroll;
-use crate::story::steps::{Evidence, Kind, Step, between};
+use crate::story::steps::{Evidence, Kind, Step};
 use crate::story::track::TOGETHER;
 
 /// Movements one way that are at most this many seconds apart are one scroll.

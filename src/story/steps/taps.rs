@@ -1,7 +1,8 @@
 //! Taps and swipes, from the dots that a phone draws under a finger.
 
+use crate::base::sorted::between;
 use crate::session::interaction::Touch;
-use crate::story::steps::{Evidence, Kind, Step, between};
+use crate::story::steps::{Evidence, Kind, Step};
 use crate::story::track::Placed;
 
 /// A tap shows its effect within this many seconds of the finger's lifting.

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use regex::regex;
 
 use crate::base::geometry::Rect;
+use crate::base::sorted::between;
 use crate::session::interaction::TypingRun;
 use crate::story::layout;
-use crate::story::steps::{Evidence, Kind, Step, between, in_order};
+use crate::story::steps::{Evidence, Kind, Step, in_order};
 use crate::story::track::{Placed, TOGETHER};
 use crate::story::words::{command, is_status, key, letters};
 
