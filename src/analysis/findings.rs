@@ -46,6 +46,7 @@ pub struct Findings {
     pub sampled: u64,
     pub frames: Choice,
     pub text: Vec<Span>,
+    pub unread: Vec<Span>,
     pub events: Vec<Event>,
     pub tracks: Vec<(f64, Box<dyn Track>)>,
     pub dynamic_regions: Vec<DynamicRegion>,
@@ -64,7 +65,7 @@ impl ChunkResult {
     }
 
     pub fn conclude(mut self, readings: &[Reading], dedup_threshold: f64, budget: usize) -> Findings {
-        let lines = join(self.observations, readings);
+        let (lines, unread) = join(self.observations, readings);
         let events = events(&self.brief_frames, &lines);
         let shown = |event: &Event| self.brief_frames.iter().find(|brief| brief.index == event.frame);
         let briefs = events.iter().filter_map(shown).map(|&BriefFrame { time, index, .. }| Candidate {
@@ -83,6 +84,7 @@ impl ChunkResult {
             sampled: self.sampled.len() as u64,
             frames,
             text,
+            unread,
             events,
             tracks: self.tracks,
             dynamic_regions: self.dynamic_regions,

@@ -3,5 +3,7 @@
 pub mod ggml;
 mod hub;
 pub mod ocr;
+pub mod pinned;
 mod place;
+pub mod tessdata;
 pub mod whisper;

@@ -39,7 +39,7 @@ pub fn list(home: &Home, config: &Config) -> ModelList {
     let known = MODELS.iter().map(|model| entry(model.name, model.path_in(&folder), chosen == Some(model.name)));
     let mut models: Vec<_> = known.chain(own.map(|path| entry(&config.whisper_model, path, true))).collect();
     models.push(ModelEntry {
-        bytes: ocr::paths_in(&folder).iter().map(|path| path.metadata().ok().map(|about| about.len())).sum(),
+        bytes: ocr::files_in(&folder).bytes(),
         ..entry(ocr::NAME, ocr::RECOGNIZER.path_in(&folder), config.ocr_enabled)
     });
     ModelList { models, folder }
@@ -50,7 +50,7 @@ pub fn fetch(home: &Home, names: &[String], task: &Task) -> Result<()> {
     let (config, folder) = (home.config()?, home.models());
     let fetch = |model| match model {
         Model::Whisper(model) => model.fetch(&folder, config.proxy.as_deref(), task).map(drop),
-        Model::Ocr => ocr::fetch(&folder, config.proxy.as_deref(), task),
+        Model::Ocr => ocr::files_in(&folder).fetch(config.proxy.as_deref(), task),
     };
     if names.is_empty() {
         // They come from different hosts, and one that is out of reach must not keep the other away.
@@ -67,7 +67,7 @@ pub fn remove(home: &Home, names: &[String]) -> Result<()> {
             ensure!(path.exists(), "Whisper {} has not been fetched, so there is nothing to remove.", model.name);
             std::fs::remove_file(&path).with_context(|| format!("Could not remove {}", path.display()))
         }
-        Model::Ocr => ocr::remove(&home.models()),
+        Model::Ocr => ocr::files_in(&home.models()).remove(),
     })
 }
 

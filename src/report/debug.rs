@@ -1,6 +1,5 @@
 //! Pictures of the analysis, for looking into a misreading.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -25,10 +24,19 @@ pub fn save_look(folder: &Path, frame: &Frame, changed: &mut dyn Iterator<Item =
     Ok(())
 }
 
-/// Saves what the recognizer was given, and adds what it made of it to `lines.tsv`.
-pub fn save_line(folder: &Path, number: usize, time: f64, line: &GrayImage, reading: &Reading) -> Result<()> {
-    let name = format!("line-{number:05}.png");
-    line.save(folder.join(&name))?;
-    let row = format!("{name}\t{time:.3}\t{:.0}\t{}\n", reading.confidence, reading.text);
-    Ok(std::fs::File::options().append(true).create(true).open(folder.join("lines.tsv"))?.write_all(row.as_bytes())?)
+/// Saves what the recognizer was given.
+pub fn save_line(folder: &Path, number: usize, line: &GrayImage) -> Result<()> {
+    Ok(line.save(folder.join(line_file(number)))?)
+}
+
+/// `lines` are times and readings, in the order of their numbers.
+pub fn save_readings(folder: &Path, lines: &[(f64, Reading)]) -> Result<()> {
+    let row = |(number, (time, reading)): (usize, &(f64, Reading))| {
+        format!("{}\t{time:.3}\t{:.0}\t{}\n", line_file(number), reading.confidence, reading.text)
+    };
+    Ok(std::fs::write(folder.join("lines.tsv"), String::from_iter(lines.iter().enumerate().map(row)))?)
+}
+
+fn line_file(number: usize) -> String {
+    format!("line-{number:05}.png")
 }

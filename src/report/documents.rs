@@ -28,6 +28,11 @@ pub fn rows(documents: &[Document]) -> Vec<Row> {
         let length = counted(document.lines.iter().filter(|it| matches!(it, Entry::Line { .. })).count(), "line");
         let (start, end) = (stamp(document.range.start), stamp(document.range.end));
         rows.push(Row::prose(format!("### {number} of {}: {length}, shown {start}-{end}", documents.len())));
+        rows.extend(document.imbalance().map(|what| {
+            Row::prose(format!(
+                "It does not balance: {what}. Part of it was misread or never shown, or the code is so."
+            ))
+        }));
         rows.extend(document.title.iter().map(|title| Row::quoted("name", title)));
         rows.extend(document.lines.iter().map(|entry| match entry {
             Entry::Line { text, is_doubtful } => Row::quoted(if *is_doubtful { "[?]" } else { "" }, text),
@@ -58,6 +63,7 @@ pub fn json(documents: &[Document]) -> Value {
             "start": document.range.start,
             "end": document.range.end,
             "text": document.lines.iter().map(line).collect::<String>(),
+            "imbalance": document.imbalance(),
             "gaps": numbers(|entry| matches!(entry, Entry::Gap(_))),
             "doubtful": numbers(|entry| matches!(entry, Entry::Line { is_doubtful: true, .. })),
         })

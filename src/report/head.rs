@@ -4,8 +4,9 @@ use chrono::{DateTime, Local};
 
 use crate::base::time::{TimeRange, stamp};
 use crate::report::markdown::{Row, code, plain};
-use crate::report::{capture, heading, speech};
+use crate::report::{capture, counted, heading, speech};
 use crate::session::frames::Density;
+use crate::session::span::UNREAD;
 use crate::session::{Outcome, Session};
 use crate::store::sessions::Stored;
 
@@ -67,6 +68,10 @@ fn text_source(session: &Session) -> &'static str {
 
 fn picture_summary(session: &Session) -> Vec<String> {
     let mut lines = vec![density(&session.density, session.frames.len()), text_source(session).to_owned()];
+    lines.extend(session.unread.first().map(|first| {
+        let count = counted(session.unread.len(), "line");
+        format!("Not read: {count}, the first at {}. The screen view shows where, as {UNREAD}.", stamp(first.start))
+    }));
     let sizes = session
         .picture_sizes
         .iter()

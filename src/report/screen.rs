@@ -8,6 +8,7 @@ use crate::report::markdown::Row;
 use crate::report::view::View;
 use crate::report::{clock_time, heading, speech};
 use crate::session::Session;
+use crate::session::span::UNREAD;
 use crate::story::layout;
 use crate::story::layout::Pane;
 use crate::story::track::{INSTANT, Placed, Track};
@@ -24,15 +25,20 @@ pub const VIEW: View = View {
 };
 
 pub fn line_text(line: &Placed) -> String {
-    if line.span.is_doubtful() { format!("{} [?]", line.text()) } else { line.text().to_owned() }
+    if line.span.is_doubtful() && line.text() != UNREAD {
+        format!("{} [?]", line.text())
+    } else {
+        line.text().to_owned()
+    }
 }
 
 pub fn row_text(row: &[Placed]) -> String {
     row.iter().map(line_text).collect::<Vec<_>>().join("   ")
 }
 
-fn panes<'a>(session: &Session, track: &Track<'a>, time: f64) -> Vec<Pane<'a>> {
-    layout::panes(track.showing(time.min(session.about.range.end - 2.0 * INSTANT).max(session.about.range.start)))
+fn panes<'a>(session: &'a Session, track: &Track<'a>, time: f64) -> Vec<Pane<'a>> {
+    let time = time.min(session.about.range.end - 2.0 * INSTANT).max(session.about.range.start);
+    layout::panes([track.showing(time), Track::new(&session.unread).showing(time)].concat())
 }
 
 pub fn panes_rows(session: &Session, track: &Track, time: f64) -> Vec<Row> {

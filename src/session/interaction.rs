@@ -12,6 +12,9 @@ pub struct Interaction {
     pub touches: Vec<Touch>,
     pub halos: Vec<Touch>,
     pub effects: Vec<Effect>,
+    /// The times of the frames in which something moved with the pointer.
+    #[serde(default)]
+    pub dragged: Vec<f64>,
     pub typing: Vec<TypingRun>,
     /// None unless the recorder could log input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -62,8 +65,6 @@ pub struct Effect {
     pub bounds: Rect,
     /// How many tiles changed.
     pub tiles: u32,
-    /// In how many frames it changed right beside a moving pointer.
-    pub followed: u32,
     /// When its tiles were back as they had been, if that was soon.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undone: Option<f64>,
@@ -141,6 +142,7 @@ impl Interaction {
         splice(&mut self.touches, later.touches, |it| it.start > boundary);
         splice(&mut self.halos, later.halos, |it| it.start > boundary);
         splice(&mut self.effects, later.effects, |it| it.start > boundary);
+        splice(&mut self.dragged, later.dragged, |&time| time > boundary);
         splice(&mut self.typing, later.typing, |it| it.start > boundary);
     }
 }

@@ -29,7 +29,7 @@ const LATEST_TIME: f64 = 1e9;
 
 pub const FORMAT: u32 = 1;
 /// Raise it when the analysis improves enough that a stored session should be made again when it is next watched.
-pub const PIPELINE: u32 = 5;
+pub const PIPELINE: u32 = 6;
 /// Of a session that does not say.
 pub const FIRST_RELEASED_PIPELINE: u32 = 3;
 
@@ -56,6 +56,9 @@ pub struct Session {
     pub frames: Vec<KeptFrame>,
     /// In order of appearance.
     pub text: Vec<Span>,
+    /// The lines that look like text and could not be read, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<Span>,
     pub speech: Speech,
     /// None where the frames were not examined for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -96,6 +99,8 @@ pub enum Lack {
     OcrModels,
     /// Tesseract's data for a language.
     OcrLanguage(String),
+    /// The same, for a script that was noticed on screen.
+    Script(String),
     /// The source changed while it was read.
     StableSource,
 }
@@ -160,10 +165,10 @@ impl Session {
             "its picture is beyond 8K"
         );
         ensure!(
-            self.text.iter().flat_map(|span| span.pane).all(|edge| edge.unsigned_abs() <= 1 << 20),
+            self.text.iter().chain(&self.unread).flat_map(|span| span.pane).all(|edge| edge.unsigned_abs() <= 1 << 20),
             "a pane lies outside the picture"
         );
-        let spans = self.text.iter().flat_map(|span| [span.start, span.end, span.read_at]);
+        let spans = self.text.iter().chain(&self.unread).flat_map(|span| [span.start, span.end, span.read_at]);
         let mut times = [range.end, source.duration]
             .into_iter()
             .chain(spans)
@@ -226,6 +231,7 @@ impl Session {
             events: Vec::new(),
             frames: Vec::new(),
             text: Vec::new(),
+            unread: Vec::new(),
             speech: Speech::default(),
             interaction: None,
         }

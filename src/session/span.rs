@@ -7,6 +7,9 @@ use crate::base::geometry::Rect;
 /// The highest confidence of a doubtful line.
 pub const DOUBTFUL: u8 = 79;
 
+/// Stands for a line that could not be read.
+pub const UNREAD: &str = "[unread]";
+
 /// Edges of panes that are this many pixels apart are the same edge.
 pub const SAME_EDGE: i32 = 12;
 
@@ -30,6 +33,9 @@ pub struct Span {
     /// Where it went afterwards.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<Place>,
+    /// It is what a dialog, a pop-up or an edge left in view of an earlier line.
+    #[serde(rename = "cut", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut: bool,
 }
 
 impl Span {

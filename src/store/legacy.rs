@@ -125,5 +125,6 @@ fn span(text: &str, time: f64, bounds: Rect, width: usize) -> Span {
         background: "#ffffff".to_owned(),
         pane: [0, width as i32],
         moves: Vec::new(),
+        is_cut: false,
     }
 }

@@ -9,7 +9,7 @@ const CELL: i32 = 8;
 const ROW: i32 = 20;
 
 /// One span for each line of `script`, in a fixed-width font: `START-END ROW[:COLUMN] [OPTIONS] | TEXT`. The options
-/// are `red`, `tinted` (another background), `doubtful`, `>ROW@TIME` (a move) and `pane=FIRST:LAST` (in columns).
+/// are `red`, `tinted` (another background), `doubtful`, `cut`, `>ROW@TIME` (a move) and `pane=FIRST:LAST` (in columns).
 pub fn spans(script: &str) -> Vec<Span> {
     let mut spans: Vec<Span> = script.lines().filter(|line| !line.trim().is_empty()).map(span).collect();
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
@@ -53,11 +53,13 @@ fn span(line: &str) -> Span {
         background: "#ffffff".to_owned(),
         pane: [0, 1000],
         moves: Vec::new(),
+        is_cut: false,
     };
     for option in words {
         match (option, option.split_once(['@', ':'])) {
             ("red", _) => span.ink = "#d02020".to_owned(),
             ("tinted", _) => span.background = "#c0c8d0".to_owned(),
+            ("cut", _) => span.is_cut = true,
             ("doubtful", _) => span.confidence = 70,
             (_, Some((row, time))) if row.starts_with('>') => {
                 span.moves.push(Place { time: time.parse().unwrap(), bounds: bounds(&row[1..]) });

@@ -40,6 +40,7 @@ const LATEST_CONSEQUENCE: f64 = 5.0;
 pub struct Story<'a> {
     pub track: Track<'a>,
     pub range: TimeRange,
+    unread: &'a [Span],
     interaction: Option<&'a Interaction>,
     steps: OnceCell<Vec<Step>>,
     scrolls: OnceCell<Scrolls>,
@@ -50,12 +51,22 @@ pub struct Story<'a> {
 
 impl<'a> Story<'a> {
     pub fn of(session: &'a Session, range: TimeRange) -> Self {
-        Self::new(&session.text, session.interaction.as_ref(), range)
+        Self { unread: &session.unread, ..Self::new(&session.text, session.interaction.as_ref(), range) }
     }
 
     fn new(spans: &'a [Span], interaction: Option<&'a Interaction>, range: TimeRange) -> Self {
         let (steps, scrolls, appearances, changes, troubles) = Default::default();
-        Self { track: Track::new(spans), range, interaction, steps, scrolls, appearances, changes, troubles }
+        Self {
+            track: Track::new(spans),
+            range,
+            unread: &[],
+            interaction,
+            steps,
+            scrolls,
+            appearances,
+            changes,
+            troubles,
+        }
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -81,7 +92,10 @@ impl<'a> Story<'a> {
     }
 
     pub fn documents(&self) -> Vec<Document> {
-        documents::documents(&self.track, self.scrolls(), self.range)
+        let mut spans = [self.track.spans, self.unread].concat();
+        spans.sort_by(|a, b| a.start.total_cmp(&b.start));
+        let track = Track::new(&spans);
+        documents::documents(&track, &Scrolls::of(&track), self.range)
     }
 
     pub fn sections(&self, chapters: &[(f64, &'a str)], most: usize) -> Vec<Section<'a>> {

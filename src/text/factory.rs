@@ -42,7 +42,7 @@ impl Resources {
             let path = path.clone();
             Network::new(|| Ok(std::fs::read(path)?))
         };
-        let is_usable = *effort != Effort::Fast && ocr::are_in(models);
+        let is_usable = *effort != Effort::Fast && ocr::files_in(models).is_here();
         is_usable.then(|| lock(&self.networks).entry(model.path_in(models)).or_insert_with_key(load).clone())
     }
 

@@ -40,7 +40,7 @@ impl OneShotOcr {
 
     /// Empty for what is not text.
     pub fn read(&mut self, line: &DetectedLine) -> Result<String> {
-        let reading = self.0.read(&line.image, true)?;
+        let (reading, _) = self.0.read(&line.image, true)?;
         Ok(if reading.confidence >= LEAST_CONFIDENCE { reading.text } else { String::new() })
     }
 }

@@ -68,8 +68,6 @@ impl EffectFinder {
             let effect = &mut self.effects[*at];
             (effect.end, effect.bounds, effect.undone) = (now, effect.bounds.union(bounds), None);
             effect.tiles = effect.tiles.max(own.len() as u32);
-            let is_beside = |it: &Rect| own.iter().any(|(_, extent)| extent.overlaps(it.grow(8, 8)));
-            effect.followed += u32::from(moved.last().is_some_and(is_beside));
             for &&(tile, _) in own.iter().step_by(own.len().div_ceil(MOST_SAMPLES / 2)) {
                 if samples.len() < MOST_SAMPLES && is_clear(tile) && samples.iter().all(|it| it.tile != tile) {
                     samples.push(Sample {

@@ -1,10 +1,11 @@
-//! Runs the finders of the pointer, touches, halos, effects and typing over each frame.
+//! Runs the finders of the pointer, touches, halos, drags, effects and typing over each frame.
 
 use std::collections::BTreeSet;
 
 use crate::base::geometry::Rect;
 use crate::session::interaction::Interaction;
 use crate::vision::difference::FramePair;
+use crate::vision::drag::DragFinder;
 use crate::vision::effects::EffectFinder;
 use crate::vision::frame::{Frame, Layout};
 use crate::vision::grid::Grid;
@@ -28,6 +29,7 @@ pub struct InteractionFinder {
     pointer: PointerTracker,
     touches: TouchFinder,
     halos: HaloFinder,
+    drags: DragFinder,
     effects: EffectFinder,
     typing: TypingFinder,
     backdrop: Option<Backdrop>,
@@ -45,6 +47,7 @@ impl InteractionFinder {
             pointer: PointerTracker::new(layout),
             touches: TouchFinder::new(largest),
             halos: HaloFinder::default(),
+            drags: DragFinder::default(),
             effects: EffectFinder::new(grid),
             typing: TypingFinder::new(largest),
             backdrop: None,
@@ -68,6 +71,7 @@ impl InteractionFinder {
         if near.is_some_and(|near| tiles.iter().any(|&tile| near.overlaps(self.grid.rect(tile)))) {
             self.halos.push(pair, self.pointer.sample());
         }
+        self.drags.push(pair, tiles, &pointer_moved, self.pointer.sample());
         let may_be_touched = may_search && !self.pointer.is_sure(pair.after);
         let (now, searched) = (pair.after.time, if may_be_touched { self.with_neighbours(tiles) } else { Vec::new() });
         for &tile in tiles {
@@ -115,6 +119,7 @@ impl InteractionFinder {
     pub fn finish(self) -> Interaction {
         let (pointer, touches) = (self.pointer.finish(), self.touches.finish());
         let effects = if pointer.is_empty() && touches.is_empty() { Vec::new() } else { self.effects.finish() };
-        Interaction { pointer, touches, halos: self.halos.finish(), effects, typing: self.typing.finish(), input: None }
+        let (halos, dragged, typing) = (self.halos.finish(), self.drags.finish(), self.typing.finish());
+        Interaction { pointer, touches, halos, effects, dragged, typing, input: None }
     }
 }

@@ -7,6 +7,7 @@ pub mod colour;
 pub mod convert;
 pub mod cuts;
 pub mod difference;
+mod drag;
 pub mod effects;
 pub mod flash;
 pub mod frame;

@@ -39,6 +39,7 @@ mod story;
 mod support;
 mod text;
 mod timing;
+mod trust;
 mod urls;
 mod viewer;
 #[cfg(target_os = "linux")]

@@ -139,6 +139,22 @@ fn clicks_and_typing_are_told_and_a_hover_is_not() {
 }
 
 #[test]
+fn a_card_that_moves_with_the_pointer_is_a_drag() {
+    let board = |card: u32, (x, y): (u32, u32)| {
+        let screen = Screen::new(WHITE).text(40, 40, 20.0, BLACK, "To do").text(420, 40, 20.0, BLACK, "Done");
+        screen.rect([card, 90, 150, 60], BLUE).text(card as i32 + 12, 126, 17.0, BLACK, "Fix login").pointer(x, y)
+    };
+    let approach =
+        (0..=20).map(|step| (board(30, (490 - 20 * step, 320 - 10 * step)), if step == 20 { 20 } else { 1 }));
+    let drag = (1..=30).map(|step| (board(30 + 12 * step, (90 + 12 * step, 120)), if step == 30 { 30 } else { 1 }));
+    let user = User::new();
+    user.clip("a.mp4", approach.chain(drag));
+    let session = user.json(&["watch", "a.mp4"]);
+    assert_eq!(told(&session), ["drag Fix login"]);
+    assert!(session["steps"][0]["to"][0].as_i64().unwrap().abs_diff(450) <= 3, "{}", session["steps"]);
+}
+
+#[test]
 fn taps_are_told_from_touch_dots() {
     let menu = |items: [&str; 3]| {
         (0..)

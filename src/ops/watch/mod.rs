@@ -26,6 +26,7 @@ use crate::session::source::Source;
 use crate::session::{Lack, Outcome, Session};
 use crate::store::home::Home;
 use crate::store::sessions::{Sessions, Stored};
+use crate::text::script::SCRIPTS;
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -105,7 +106,14 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
 fn loss(new: &Session, earlier: &Session) -> Option<String> {
     let (had_text, lacked) = (earlier.about.stages.text == Outcome::Done, &earlier.about.lacks);
     let has_lost_text = had_text && new.about.stages.text != Outcome::Done;
-    let is_loss = |lack: &Lack| !lacked.contains(lack) && (had_text || *lack == Lack::StableSource);
+    let was_read = |language: &str| {
+        let script = SCRIPTS.iter().find(|script| script.language == language);
+        script.is_some_and(|script| earlier.text.iter().any(|span| span.text.contains(|letter| script.has(letter))))
+    };
+    let is_loss = |lack: &Lack| match lack {
+        Lack::Script(language) => was_read(language),
+        _ => !lacked.contains(lack) && (had_text || *lack == Lack::StableSource),
+    };
     let is_worse = (has_lost_text || new.about.lacks.iter().any(is_loss)) && !lacked.contains(&Lack::StableSource);
     let is_new = |warning: &&String| earlier.all_warnings().all(|old| old != *warning);
     is_worse.then(|| new.all_warnings().filter(is_new).cloned().collect::<Vec<_>>().join(" "))

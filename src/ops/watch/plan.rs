@@ -120,7 +120,12 @@ impl<'a> Plan<'a> {
         let has_its_text = match about.stages.text {
             Outcome::Missing(_) => engines().is_err(),
             _ if about.lacks.is_empty() => true,
-            _ => !engines().is_ok_and(|engines| about.lacks.iter().any(|lack| !engines.lacks.contains(lack))),
+            _ => !engines().is_ok_and(|engines| {
+                about.lacks.iter().any(|lack| match lack {
+                    Lack::Script(language) => ocr::language_folder(self.home, language).is_some(),
+                    _ => !engines.lacks.contains(lack),
+                })
+            }),
         };
         let is_whole = stored.has_its_frames() && !about.lacks.contains(&Lack::StableSource);
         about.pipeline >= PIPELINE && is_whole && has_its_text

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::geometry::Rect;
 use crate::story::appearances::Appearance;
+use crate::story::colour::background_distance;
 use crate::story::scroll::Scrolls;
 use crate::story::track::{Placed, TOGETHER, Track};
 use crate::story::words;
@@ -236,19 +237,27 @@ fn is_typed_on(old: &Appearance, new: &Appearance) -> bool {
     is_longer && new.starts_with(&old) && !is_number_growing()
 }
 
-/// Two readings of a line that has not changed, one of them spoilt by a caret, the pointer or a highlight.
+/// Two readings of a line that has not changed, one of them spoilt by a caret, the pointer, a highlight or a dialog.
 fn is_same_line(a: &Appearance, b: &Appearance) -> bool {
     let (one, other) = (a.line.bounds, b.line.bounds);
-
+    if b.line.span.is_cut {
+        return true;
+    }
+    // A highlight changes every pixel, and the round digits are then easily read as each other.
+    let is_highlighted = background_distance(a.line.span, b.line.span) > 12;
+    let shapes = |text: &str| digits(text).replace(['6', '8', '9'], "0");
+    let is_misread_digit = is_highlighted && shapes(a.text) == shapes(b.text) && has_same_wording(a.text, b.text);
+    let is_same_number = digits(a.text) == digits(b.text) || is_misread_digit;
     let is_clear = |it: &Appearance| !it.line.span.is_doubtful() && it.stay() >= HELD;
     let are_as_sure = a.line.span.confidence.abs_diff(b.line.span.confidence) < 5;
     3 * (one.width() - other.width()).abs() <= one.height().min(other.height())
-        && !(is_clear(a) && is_clear(b) && are_as_sure)
+        && (is_misread_digit || !(is_clear(a) && is_clear(b) && are_as_sure))
         && a.text.len() >= 8
-        && digits(a.text) == digits(b.text)
+        && is_same_number
         && strsim::levenshtein(&words::key(a.text), &words::key(b.text)) <= (a.text.len() / 8).min(5)
 }
 
 fn trust(appearance: &Appearance) -> f64 {
-    f64::from(appearance.line.span.confidence) + 3.0 * appearance.stay().min(2.0)
+    let span = appearance.line.span;
+    if span.is_cut { 0.0 } else { f64::from(span.confidence) + 3.0 * appearance.stay().min(2.0) }
 }

@@ -248,12 +248,14 @@ mod tests {
 
     #[test]
     fn lines_are_new_edited_folded_or_gone() {
-        let cases: [(&str, &[&str]); 7] = [
+        let cases: [(&str, &[&str]); 9] = [
             ("3-20 4 | Saved to your list", &["new Saved to your list"]),
             ("0-5 4 | Total 41.00\n5-20 4 | Total 47.50", &["Total 41.00 -> Total 47.50 (2)"]),
             ("0-20 4 | Sum:\n0-5 4:20 | 41.00\n5-20 4:20 | 47.50", &["Sum:41.00 -> 47.50 (2)"]),
             ("2-3 4 | git che\n3-20 4 | git checkout main", &["new git checkout main"]),
             ("0-5 4 | Free returns here\n5-20 4 doubtful | Free returrs here", &[]),
+            ("0-5 4 | R$ 12.000,00\n5-20 4:4 cut | 2.000,00", &[]),
+            ("0-5 4 | web exited (0)\n5-20 4 tinted | web exited (8)", &[]),
             ("0-5 4 | Voucher applied", &["gone Voucher applied (1)"]),
             (
                 "0-1 4 | Sent 1 files\n1-2 4 | Sent 2 files\n2-3 4 | Sent 3 files\n3-4 4 | Sent 4 files\n4-20 4 | Sent 5 files",

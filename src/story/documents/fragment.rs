@@ -198,7 +198,7 @@ fn choose<'a>(new: &DocumentLine<'a>, old: &DocumentLine<'a>, viewing: Viewing) 
         }
         (false, false) if new.key == old.key => {
             // A line that scrolls past the corner of its window takes that into its box, and would lose its indentation.
-            let is_passing = !viewing.is_settled && !viewing.is_still && !old.is_transient();
+            let is_passing = !viewing.is_still && !old.is_transient();
             old.left().is_some() && (new.left().is_none() || new.is_transient() || is_passing)
         }
         (false, false) if old.rejected == new.id() || new.is_worse_reading_of(old, viewing.is_still) => {

@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::session::span::UNREAD;
 use crate::story::track::Placed;
 use crate::story::words;
 use crate::story::words::{digits, letters, similarity};
@@ -61,7 +62,7 @@ impl<'a> DocumentLine<'a> {
 
     /// A lone bracket, which is easily lost from sight.
     pub fn is_slight(&self) -> bool {
-        self.pieces.iter().map(|piece| letters(piece.text)).sum::<usize>() < 2
+        self.pieces.iter().filter(|piece| piece.text != UNREAD).map(|piece| letters(piece.text)).sum::<usize>() < 2
     }
 
     pub fn is_number(&self) -> bool {
@@ -101,6 +102,9 @@ impl<'a> DocumentLine<'a> {
         if self.is_transient() && !old.is_transient() && !(is_typed_on && is_still) {
             return true;
         }
+        if self.pieces.iter().any(|piece| piece.source.span.is_cut || piece.text == UNREAD) {
+            return true;
+        }
         let (Some(new), Some(before)) = (self.pieces.last(), old.pieces.last()) else { return false };
 
         let doubt = i32::from(before.source.span.confidence) - i32::from(new.source.span.confidence);
@@ -109,10 +113,11 @@ impl<'a> DocumentLine<'a> {
         let is_near = strsim::levenshtein(&new_text, &old_text) <= (old_text.len() / 5).clamp(1, 5);
         let is_shorter = new_text.chars().count() < old_text.chars().count();
         let is_part = !is_still && is_shorter && bare(&old_text).contains(&bare(&new_text));
-        let is_worse = if is_still { doubt > 2 && digits(&new_text) == digits(&old_text) } else { doubt > 0 };
+        let is_worse = if is_still { doubt > 2 && digits(&new_text) == digits(&old_text) } else { doubt >= 0 };
         // A caret on a letter is often read, with confidence, as some rare sign.
         let is_worse = is_worse && (old_text.is_ascii() || !new_text.is_ascii());
-        !old.is_transient() && (is_part || (is_as_wide && is_near && is_worse))
+        !old.is_transient()
+            && (is_part || (!is_still && self.is_doubtful() && doubt > 0) || (is_as_wide && is_near && is_worse))
     }
 
     fn squeezed(&self) -> String {

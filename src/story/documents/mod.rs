@@ -2,6 +2,7 @@
 
 mod align;
 mod assemble;
+mod balance;
 mod fragment;
 mod line;
 mod popups;
@@ -25,6 +26,15 @@ pub struct Document {
     pub title: Option<String>,
     pub range: TimeRange,
     pub lines: Vec<Entry>,
+}
+
+impl Document {
+    /// The first bracket, quote or comment mark that has no partner, if this is source code.
+    pub fn imbalance(&self) -> Option<String> {
+        let lines =
+            self.lines.iter().map(|entry| if let Entry::Line { text, .. } = entry { text.as_str() } else { "" });
+        balance::imbalance(&Vec::from_iter(lines))
+    }
 }
 
 pub enum Entry {

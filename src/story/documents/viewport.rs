@@ -33,7 +33,7 @@ pub struct Viewport<'a> {
 
 pub fn viewports<'a>(screen: Vec<Placed<'a>>, scrolls: &Scrolls) -> Vec<Viewport<'a>> {
     let mut viewports = Vec::new();
-    for pane in layout::panes(screen.clone()) {
+    for pane in layout::panes(without_inverse_gutter(&screen)) {
         let gutter = gutter::find(pane.iter().flatten())
             .into_iter()
             .filter(|gutter| {
@@ -57,6 +57,19 @@ pub fn viewports<'a>(screen: Vec<Placed<'a>>, scrolls: &Scrolls) -> Vec<Viewport
         viewport.title = title(viewport, column.filter(is_bar).collect());
     }
     viewports
+}
+
+/// Numbers in reverse video touch the sides of their strip, and too many are then misread for the rest to be trusted.
+fn without_inverse_gutter<'a>(screen: &[Placed<'a>]) -> Vec<Placed<'a>> {
+    let Some(body) = screen.iter().filter(|line| has_scrolled(line)).max_by_key(|line| line.bounds.width()) else {
+        return screen.to_vec();
+    };
+    let is_inverse =
+        |line: &Placed| line.bounds.right <= body.bounds.left && background_distance(line.span, body.span) > 150;
+    let strip = layout::bounds(screen.iter().filter(|line| line.is_number() && is_inverse(line)));
+    let is_in_strip =
+        |line: &Placed| line.bounds.grow(0, i32::MAX / 4).overlaps(strip) && line.bounds.right <= strip.right + 4;
+    screen.iter().copied().filter(|line| !is_in_strip(line)).collect()
 }
 
 fn middle(row: &TextRow) -> i32 {
@@ -91,7 +104,8 @@ fn runs<'r, 'a>(
     pitch: f64,
     scrolls: &Scrolls,
 ) -> Vec<&'r [TextRow<'a>]> {
-    let usual = widest(&rows[rows.len() / 2]).span;
+    let mut spans = Vec::from_iter(rows.iter().map(|row| widest(row).span));
+    let usual = *spans.select_nth_unstable_by_key(rows.len() / 2, |span| &span.background).1;
     let fixed_cell = cell(rows.iter().flatten()).filter(|&(_, is_fixed)| is_fixed).map(|(cell, _)| cell);
     let is_in_gutter = |row: &TextRow| gutter.is_some_and(|gutter| is_by(&gutter, row, pitch));
     let is_bar = |at: usize| {

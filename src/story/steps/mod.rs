@@ -176,7 +176,6 @@ mod tests {
             first_bounds: bounds,
             bounds,
             tiles: (bounds.area() / 256) as u32,
-            followed: 0,
             undone,
         };
         let path = [(0.9, 400, 300), (0.95, 250, 150), (1.0, 120, 70), (3.0, 250, 150), (3.05, 400, 300)];

@@ -187,8 +187,9 @@ fn threshold(luma: Plane, is_vivid: Vividness) -> [Bits; 3] {
         for (cell, limits) in limits.as_chunks_mut::<CELL>().0.iter_mut().enumerate() {
             let around = column[cell.saturating_sub(1)].max(column[cell]).max(column[(cell + 1).min(column.len() - 1)]);
             let area = Rect::new((cell * CELL) as i32, (cell_row * CELL) as i32, CELL as i32, CELL as i32);
-            let is_lenient = around / 4 > FAINTEST && cells[cell] > FAINTEST && is_vivid(area);
             let floor = (dither[cell_row][cell] + dither[cell_row][cell] / 4).clamp(FAINTEST, UNMISTAKABLE);
+            let is_lenient = (around / 4).max(floor) > FAINTEST && cells[cell] > FAINTEST && is_vivid(area);
+            let floor = if is_lenient { FAINTEST } else { floor };
             floors[cell * CELL..][..CELL].fill(floor);
             *limits = [(around / if is_lenient { 8 } else { 4 }).clamp(floor, UNMISTAKABLE); CELL];
         }

@@ -1,5 +1,6 @@
 //! Asks the finders for the lines around some areas of a frame, and keeps those that look like writing.
 
+pub mod borders;
 mod caret;
 mod components;
 pub mod contrast;
@@ -50,8 +51,16 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
     let mut lines = Vec::new();
     for band in bands(frame.layout.bounds(), areas) {
         let boxes = lines::find(frame.luma(), band, &|area| is_vivid(frame, area));
-        let pieces = boxes.into_iter().filter(is_near).filter_map(|rect| writing(Channel::Luma, rect));
-        lines.extend(rejoined(frame, pieces.collect()));
+        let mut pieces = Vec::new();
+        for rect in boxes.into_iter().filter(is_near) {
+            let rect = borders::within_edges(frame.luma(), rect);
+            let Some(contrast) = Contrast::measure(frame, Channel::Luma, rect) else { continue };
+            match borders::cells(frame.luma(), rect, contrast) {
+                Some(cells) => pieces.extend(cells.into_iter().filter_map(|cell| writing(Channel::Luma, cell))),
+                None => pieces.extend(without_caret(contrast, frame, rect).map(|rect| (rect, contrast))),
+            }
+        }
+        lines.extend(rejoined(frame, pieces));
         // Red on grey, or a terminal's blue on black, can be as bright as its background.
         for channel in [Channel::Blue, Channel::Red] {
             let plane = frame.planes()[channel as usize];
@@ -78,7 +87,8 @@ fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Contrast)>) -> Vec<(Rect, Cont
     for (piece, contrast) in pieces {
         let goes_on = |(half, _): &&mut (Rect, Contrast)| {
             let (common, whole) = (half.intersect(piece), half.union(piece));
-            (3..whole.height()).contains(&common.width()) && 10 * common.height() >= 6 * whole.height()
+            (3..whole.height()).contains(&common.width())
+                && 10 * common.height() >= (6 * whole.height()).min(9 * half.height().min(piece.height()))
         };
         let joined = lines.iter_mut().find(goes_on).and_then(|half| {
             let whole = half.0.union(piece);

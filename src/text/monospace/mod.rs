@@ -31,7 +31,8 @@ pub enum Cell {
     Other(Shape),
 }
 
-pub struct Cells(pub Vec<Cell>);
+/// With their pitch.
+pub struct Cells(pub Vec<Cell>, pub f32);
 
 impl Cell {
     fn shape(&self) -> Option<Shape> {

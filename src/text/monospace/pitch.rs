@@ -12,8 +12,8 @@ const FEWEST_CELLS: f32 = 7.0;
 /// How strongly the ink must repeat, from 0 to 1, however long the line.
 const REGULAR: f32 = 0.14;
 
-/// `ink` runs from 0 for the background to 255. `baseline` is the first row under the letters.
-pub fn find(ink: Plane, baseline: usize) -> Option<Cells> {
+/// The width of a cell and the centre of one. `ink` runs from 0 for the background to 255.
+pub fn estimate(ink: Plane) -> Option<(f32, f32)> {
     let strongest = ink.column_maxima();
     let (width, height) = (ink.width as f32, ink.height as f32);
     // Frequencies are tried in steps that keep the last cell within an eighth of its place.
@@ -23,9 +23,12 @@ pub fn find(ink: Plane, baseline: usize) -> Option<Cells> {
     let waves = counts.map(|count| (width / count, wave(&strongest, width / count)));
     let (pitch, (strength, peak)) = waves.max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
     // By chance, the strength of n cells is about one over the root of n.
-    if strength < REGULAR.max(0.9 * (pitch / width).sqrt()) * total {
-        return None;
-    }
+    (strength >= REGULAR.max(0.9 * (pitch / width).sqrt()) * total).then_some((pitch, peak))
+}
+
+/// `baseline` is the first row under the letters.
+pub fn find(ink: Plane, baseline: usize) -> Option<Cells> {
+    let ((pitch, peak), strongest, width) = (estimate(ink)?, ink.column_maxima(), ink.width as f32);
     let first = peak - pitch * ((peak + pitch / 4.0) / pitch).floor();
     let centres = (0..).map(|cell| first + cell as f32 * pitch).take_while(|&centre| centre < width + pitch / 4.0);
     let above_baseline = Plane { pixels: &ink.pixels[..baseline.saturating_sub(1) * ink.width], ..ink }.column_maxima();
@@ -49,11 +52,11 @@ pub fn find(ink: Plane, baseline: usize) -> Option<Cells> {
     let feet = shapes.iter().map(|shape| shape.bottom).filter(|bottom| (bottom - rough).abs() < 0.2);
     let level = median(feet.map(f64::from)).map_or(rough, |it| it as f32);
     shapes.iter_mut().for_each(|shape| (shape.top, shape.bottom) = (shape.top - level, shape.bottom - level));
-    Some(Cells(cells))
+    Some(Cells(cells, pitch))
 }
 
 /// The size of the wave with this period in `values`, and the position of one of its peaks.
-fn wave(values: &[u8], period: f32) -> (f32, f32) {
+pub fn wave(values: &[u8], period: f32) -> (f32, f32) {
     let (step_sin, step_cos) = (TAU / period).sin_cos();
     let (mut sin, mut cos, mut along_sin, mut along_cos) = (0.0, 1.0, 0.0f32, 0.0f32);
     for value in values.iter().map(|&value| f32::from(value)) {

@@ -6,13 +6,14 @@ mod strokes;
 
 use anyhow::{Result, bail};
 
-use crate::text::Reading;
 use crate::text::monospace::Cells;
 use crate::text::postprocess::context::{close_up, fix_docstring_quotes, fix_hashes, pair_brackets};
 use crate::text::postprocess::icons::without_icons;
 use crate::text::postprocess::strokes::{fix_bars, fix_underscores};
 use crate::text::preprocess::InkMap;
 use crate::text::recognize::glyphs::{Glyph, spell, typical_certainty};
+use crate::text::revise::twins::ANY;
+use crate::text::{Reading, confidence_of};
 
 /// A letter or digit less certain than this makes its line doubtful.
 const DOUBTFUL: f32 = 0.6;
@@ -21,7 +22,8 @@ const SURE_BRACKET: f32 = 0.88;
 
 /// A line on its way through the rules.
 struct Draft<'a> {
-    glyphs: &'a [Glyph],
+    glyphs: Vec<Glyph>,
+    margins: [i32; 2],
     ink: &'a InkMap,
     cells: Option<&'a Cells>,
     text: String,
@@ -40,8 +42,8 @@ const RULES: &[Rule] = &[
     }),
     ("icons", |line| {
         if !line.fills_cells {
-            line.glyphs = without_icons(line.glyphs);
-            line.text = spell(line.glyphs);
+            (line.glyphs, line.margins) = without_icons(&line.glyphs, line.ink);
+            line.text = spell(&line.glyphs);
         }
     }),
     ("full-width-punctuation", |line| line.fix_proportional(|text, _| close_up(text))),
@@ -83,17 +85,19 @@ impl Rules {
 
     /// Also tells whether there is a character for each of the `cells` of a monospaced line.
     pub fn apply(&self, glyphs: &[Glyph], ink: &InkMap, cells: Option<&Cells>) -> (Reading, bool) {
-        let mut line = Draft { glyphs, ink, cells, text: spell(glyphs), fills_cells: false };
+        let mut line =
+            Draft { glyphs: glyphs.to_vec(), margins: [0; 2], ink, cells, text: spell(glyphs), fills_cells: false };
         let used = RULES.iter().filter(|(name, _)| self.skipped.iter().all(|skipped| skipped != name));
         used.for_each(|(_, rule)| rule(&mut line));
-        (Reading { text: line.text, ..raw_reading(line.glyphs) }, line.fills_cells)
+        (Reading { text: line.text, margins: line.margins, ..raw_reading(&line.glyphs) }, line.fills_cells)
     }
 }
 
 pub fn raw_reading(glyphs: &[Glyph]) -> Reading {
-    Reading {
-        text: spell(glyphs),
-        confidence: (95.0 + 60.0 * typical_certainty(glyphs).ln()).max(0.0),
-        has_doubt: glyphs.iter().any(|glyph| glyph.character.is_alphanumeric() && glyph.certainty < DOUBTFUL),
-    }
+    let is_doubtful = |glyph: &Glyph| glyph.certainty < DOUBTFUL;
+    let pattern = |word: &[Glyph]| word.iter().map(|it| if is_doubtful(it) { ANY } else { it.character }).collect();
+    let doubtful = glyphs.split(|glyph| !glyph.character.is_alphanumeric()).filter(|word| word.iter().any(is_doubtful));
+    let doubts = Vec::from_iter(doubtful.map(|word| (spell(word), pattern(word))));
+    let confidence = confidence_of(typical_certainty(glyphs));
+    Reading { text: spell(glyphs), confidence, has_doubt: !doubts.is_empty(), doubts, ..Reading::default() }
 }

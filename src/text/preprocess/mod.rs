@@ -8,6 +8,7 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use image::GrayImage;
 
+use crate::base::geometry::Rect;
 use crate::text::monospace::{Cells, pitch};
 use crate::text::preprocess::normalize::{descent, erase_underline, ink_intensities, invert_caret};
 use crate::text::track::line_image::LineImage;
@@ -24,6 +25,7 @@ pub struct Framing {
 
 /// A line as intensities of ink, from 0 for the background to 255.
 pub struct InkMap {
+    /// Its rows, and perhaps some of those below it.
     intensities: Vec<u8>,
     pub width: usize,
     height: usize,
@@ -34,32 +36,53 @@ pub struct InkMap {
 impl InkMap {
     pub fn of(line: &LineImage) -> Self {
         let (Plane { width, height, .. }, mut intensities) = (line.plane(), ink_intensities(line));
-        erase_underline(&mut intensities, width);
-        let descent = descent(Plane { pixels: &intensities, width, height });
-        invert_caret(&mut intensities, width, height - descent);
+        let (own, below) = intensities.split_at_mut(width * height);
+        let is_underlined = erase_underline(own, width);
+        let descent = descent(Plane { pixels: own, width, height });
+        invert_caret(own, width, height - descent);
+        let is_rule =
+            |row: &[u8]| row.split(|&intensity| intensity < 30).any(|run| run.len() >= (3 * height).min(width * 3 / 4));
+        // What lies beyond a rule is no part of the line.
+        let rule = if is_underlined { Some(0) } else { below.chunks_exact(width).position(is_rule) };
+        rule.into_iter().for_each(|row| below[row.saturating_sub(1) * width..].fill(0));
         Self { intensities, width, height, descent }
+    }
+
+    #[cfg(test)]
+    pub fn drawn(drawn: &crate::text::drawing::Drawn) -> Self {
+        let Plane { width, height, .. } = drawn.plane();
+        Self { intensities: drawn.pixels.clone(), width, height, descent: height - drawn.baseline }
+    }
+
+    fn own(&self) -> &[u8] {
+        &self.intensities[..self.width * self.height]
+    }
+
+    pub fn with_rows_below(&self) -> Plane<'_> {
+        Plane { pixels: &self.intensities, width: self.width, height: self.intensities.len() / self.width }
+    }
+
+    pub fn pitch(&self) -> Option<f32> {
+        pitch::estimate(Plane { pixels: self.own(), width: self.width, height: self.height }).map(|(pitch, _)| pitch)
     }
 
     /// The line three times over, if it is as narrow as one digit. Alone, a digit is seldom read with confidence.
     pub fn tripled(&self) -> Option<Self> {
         let triple = |row: &[u8]| [row, &[0], row, &[0], row].concat();
         (10 * self.width <= 9 * self.height).then(|| Self {
-            intensities: self.intensities.chunks_exact(self.width).flat_map(triple).collect(),
+            intensities: self.own().chunks_exact(self.width).flat_map(triple).collect(),
             width: 3 * self.width + 2,
             ..*self
         })
     }
 
     pub fn cells(&self) -> Option<Cells> {
-        pitch::find(
-            Plane { pixels: &self.intensities, width: self.width, height: self.height },
-            self.height - self.descent,
-        )
+        pitch::find(Plane { pixels: self.own(), width: self.width, height: self.height }, self.height - self.descent)
     }
 
     /// Only `parts` of its columns, side by side.
     pub fn excerpt(&self, parts: &[Range<usize>]) -> Self {
-        let rows = self.intensities.chunks_exact(self.width);
+        let rows = self.own().chunks_exact(self.width);
         let intensities: Vec<u8> =
             rows.flat_map(|row| parts.iter().flat_map(|part| &row[part.clone()])).copied().collect();
         Self { width: intensities.len() / self.height, intensities, ..*self }
@@ -76,7 +99,7 @@ impl InkMap {
         let (padded_width, padded_height) = (self.width + 2 * side, self.full_height() + 2 * top);
         let mut padded = vec![255; padded_width * padded_height];
         for (row, intensities) in
-            padded.chunks_exact_mut(padded_width).skip(top).zip(self.intensities.chunks_exact(self.width))
+            padded.chunks_exact_mut(padded_width).skip(top).zip(self.own().chunks_exact(self.width))
         {
             row[side..].iter_mut().zip(intensities).for_each(|(pixel, intensity)| *pixel = 255 - intensity);
         }
@@ -97,13 +120,13 @@ impl InkMap {
 
     /// Whether nothing is written in the column at `x`.
     pub fn is_blank_at(&self, x: usize) -> bool {
-        x < self.width && self.intensities[x..].iter().step_by(self.width).all(|&intensity| intensity < 70)
+        x < self.width && self.own()[x..].iter().step_by(self.width).all(|&intensity| intensity < 70)
     }
 
     /// Where the line has underscores, as shares of its width, and whether each is two. An underline runs on beneath
     /// the letters.
     pub fn underscores(&self) -> Vec<(f32, bool)> {
-        let (above, below) = self.intensities.split_at((self.height - self.descent) * self.width);
+        let (above, below) = self.own().split_at((self.height - self.descent) * self.width);
         let [above, below] = [above, below]
             .map(|pixels| Plane { pixels, width: self.width, height: pixels.len() / self.width }.column_maxima());
         let columns: Vec<usize> = (0..self.width).collect();
@@ -132,6 +155,21 @@ impl InkMap {
         let columns: Vec<usize> = (0..self.width).collect();
         let runs = columns.chunk_by(|&a, &b| is_tall[a] && is_tall[b]);
         runs.filter(floats).map(|run| (run[0], run.len() as f32 / (rows.len() - waist) as f32)).collect()
+    }
+
+    /// The box of each run of columns with ink, if gaps of a space part them, and the first row under the letters.
+    pub fn words(&self) -> (Vec<Rect>, i32) {
+        let mut words: Vec<Rect> = Vec::new();
+        for x in 0..self.width {
+            let mut rows = (0..self.height).filter(|y| self.intensities[y * self.width + x] > 90);
+            let Some(top) = rows.next() else { continue };
+            let column = Rect::new(x as i32, top as i32, 1, (rows.next_back().unwrap_or(top) + 1 - top) as i32);
+            match words.last_mut().filter(|last| 5 * (column.left - last.right) < self.full_height() as i32) {
+                Some(last) => *last = last.union(column),
+                None => words.push(column),
+            }
+        }
+        (words, (self.height - self.descent) as i32)
     }
 
     /// Whether any stroke runs from the top of the line to well below its baseline.

@@ -5,8 +5,8 @@ use crate::text::preprocess::highlight::{Highlight, highlights};
 use crate::text::track::line_image::{LineImage, widen};
 use crate::vision::frame::Plane;
 
-/// An underline hides the descenders that cross it.
-pub fn erase_underline(intensities: &mut [u8], width: usize) {
+/// An underline hides the descenders that cross it. Tells whether there was one.
+pub fn erase_underline(intensities: &mut [u8], width: usize) -> bool {
     let height = intensities.len() / width;
     let is_rule = |&y: &usize| {
         width >= 2 * height
@@ -15,24 +15,27 @@ pub fn erase_underline(intensities: &mut [u8], width: usize) {
                 .any(|run| run.len() >= (3 * height).min(width - 4))
     };
     let rows: Vec<usize> = (height * 2 / 3..height).filter(is_rule).collect();
-    let (Some(&first @ 1..), Some(&last)) = (rows.first(), rows.last()) else { return };
+    let (Some(&first @ 1..), Some(&last)) = (rows.first(), rows.last()) else { return false };
     for x in 0..width {
         let crossing =
             intensities[(first - 1) * width + x].min(intensities.get((last + 1) * width + x).copied().unwrap_or(0));
         (first..=last).for_each(|y| intensities[y * width + x] = crossing);
     }
+    true
 }
 
-/// Ink from 0 to 255, with each word brought to full strength whatever its colour and highlight.
+/// Ink from 0 to 255, with each word brought to full strength whatever its colour and highlight. The rows below
+/// the line follow its own.
 pub fn ink_intensities(line: &LineImage) -> Vec<u8> {
     let (plane, contrast) = (line.plane(), line.contrast);
-    let mut intensities: Vec<u8> = plane.pixels.iter().map(|&pixel| contrast.intensity(pixel)).collect();
+    let mut intensities: Vec<u8> =
+        plane.pixels.iter().chain(&line.below).map(|&pixel| contrast.intensity(pixel)).collect();
     for Highlight { columns, rows, grey } in highlights(plane, contrast) {
-        for (y, x) in (0..plane.height).flat_map(|y| columns.clone().map(move |x| (y, x))) {
+        for (y, x) in (0..intensities.len() / plane.width).flat_map(|y| columns.clone().map(move |x| (y, x))) {
             intensities[y * plane.width + x] = if rows.contains(&y) { plane.row(y)[x].abs_diff(grey) } else { 0 };
         }
     }
-    let strengths = strengths(line, &Plane { pixels: &intensities, ..plane }.column_maxima());
+    let strengths = strengths(line, &Plane { pixels: &intensities[..plane.pixels.len()], ..plane }.column_maxima());
     for (intensity, &strength) in intensities.iter_mut().zip(strengths.iter().cycle()) {
         // The ends of the range are ringing.
         *intensity = (255.0 * (f32::from(*intensity) / f32::from(strength) - 0.08) / 0.84) as u8;

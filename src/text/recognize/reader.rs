@@ -41,6 +41,18 @@ pub struct LineReader {
     pub rules: Rules,
 }
 
+/// What the second pass needs of a line.
+#[derive(Default)]
+pub struct FirstPass {
+    /// None for a line over footage.
+    pub ink: Option<InkMap>,
+    /// If it is in a fixed-width font.
+    pub pitch: Option<f32>,
+    /// What the primary recognizer made of it alone, and how sure that was.
+    pub text: String,
+    pub certainty: f32,
+}
+
 impl LineReader {
     /// What the primary recognizer is given first.
     pub fn input(&self, line: &LineImage) -> Result<GrayImage> {
@@ -48,41 +60,47 @@ impl LineReader {
     }
 
     /// A line that `is_steady` is worth more trouble than one seen only in passing.
-    pub fn read(&mut self, line: &LineImage, is_steady: bool) -> Result<Reading> {
+    pub fn read(&mut self, line: &LineImage, is_steady: bool) -> Result<(Reading, FirstPass)> {
         if let Some(secondary) = self.secondary.as_deref_mut().filter(|_| line.contrast.is_overlay) {
-            return read_overlay(secondary, line);
+            return Ok((read_overlay(secondary, line)?, FirstPass::default()));
         }
         let ink = InkMap::of(line);
         if let Some(digit) = self.lone_digit(&ink)? {
-            return Ok(digit);
+            return Ok((digit, FirstPass { ink: Some(ink), certainty: 1.0, ..FirstPass::default() }));
         }
         let (cells, glyphs) = (ink.cells(), self.attempt(&ink, FIRST_ATTEMPT)?);
-        let is_worth_it = self.effort == Effort::Best || is_worth_checking(&glyphs, &ink, is_steady);
+        let (text, certainty, pitch) =
+            (spell(&glyphs), typical_certainty(&glyphs), cells.as_ref().map(|cells| cells.1));
+        Ok((self.improve(glyphs, &ink, cells, is_steady)?, FirstPass { ink: Some(ink), pitch, text, certainty }))
+    }
+
+    fn improve(&mut self, glyphs: Vec<Glyph>, ink: &InkMap, cells: Option<Cells>, is_steady: bool) -> Result<Reading> {
+        let is_worth_it = self.effort == Effort::Best || is_worth_checking(&glyphs, ink, is_steady);
         let Some(secondary) = self.secondary.as_deref_mut().filter(|_| is_worth_it && !is_in_another_script(&glyphs))
         else {
-            return self.retry(glyphs, &ink, cells.as_ref(), is_steady);
+            return self.retry(glyphs, ink, cells.as_ref(), is_steady);
         };
-        if self.effort != Effort::Best && is_pattern(secondary, &glyphs, &ink)? {
+        if self.effort != Effort::Best && is_pattern(secondary, &glyphs, ink)? {
             return Ok(raw_reading(&glyphs));
         }
         let fills_cells = cells.as_ref().is_some_and(|cells| cells.respace(&spell(&glyphs)).is_some());
-        let mut uncertain = uncertain_words(&glyphs, &ink, fills_cells, self.primary.has_exact_positions());
+        let mut uncertain = uncertain_words(&glyphs, ink, fills_cells, self.primary.has_exact_positions());
         let doubted: usize = uncertain.iter().map(|words| words.columns.len()).sum();
         let whole = || vec![UncertainWords { glyphs: 0..glyphs.len(), columns: 0..ink.width }];
         if self.effort == Effort::Best || 10 * doubted > WHOLE_LINE_TENTHS * ink.width {
             uncertain = whole();
         } else if uncertain.is_empty() {
-            return self.retry(glyphs, &ink, cells.as_ref(), is_steady);
+            return self.retry(glyphs, ink, cells.as_ref(), is_steady);
         }
-        let mut checked = check(secondary, &glyphs, &uncertain, &ink, self.effort)?;
+        let mut checked = check(secondary, &glyphs, &uncertain, ink, self.effort)?;
         // Tesseract can be sure of a wrong reading of an accent or of another script, so one casts doubt on the whole line.
         let is_foreign = |&Glyph { character, .. }: &Glyph| {
             character.is_alphabetic() && (matches!(character, 'À'..='ɏ') || is_wide(character))
         };
         if checked.iter().any(is_foreign) && uncertain[..] != whole() {
-            checked = check(secondary, &glyphs, &whole(), &ink, self.effort)?;
+            checked = check(secondary, &glyphs, &whole(), ink, self.effort)?;
         }
-        Ok(self.rules.apply(&checked, &ink, cells.as_ref()).0)
+        Ok(self.rules.apply(&checked, ink, cells.as_ref()).0)
     }
 
     fn attempt(&mut self, ink: &InkMap, framing: Framing) -> Result<Vec<Glyph>> {
@@ -121,6 +139,18 @@ impl LineReader {
         }
         Ok(best.0)
     }
+}
+
+/// With a recognizer for another script, which no other can check.
+pub fn read_in_script(recognizer: &mut dyn Recognizer, ink: &InkMap, is_steady: bool) -> Result<Reading> {
+    let mut best = read(recognizer, ink, RETRIES[0])?;
+    if is_steady && least_certainty(&best) < SETTLED_CERTAINTY {
+        let other = read(recognizer, ink, FIRST_ATTEMPT)?;
+        best = if typical_certainty(&other) > typical_certainty(&best) { other } else { best };
+    }
+    // The marks of direction are not on the screen.
+    best.retain(|glyph| !matches!(glyph.character, '\u{200e}' | '\u{200f}'));
+    Ok(Rules::default().apply(&best, ink, None).0)
 }
 
 /// The glyphs' positions are in the columns of `ink`.
@@ -218,7 +248,7 @@ mod tests {
         };
         let mut reader =
             LineReader { primary: Box::new(Tesseract::new().unwrap()), secondary: None, effort: Effort::Fast, rules };
-        reader.read(&LineImage::cut(&frame, bounds, contrast), true).unwrap().text
+        reader.read(&LineImage::cut(&frame, bounds, contrast), true).unwrap().0.text
     }
 
     #[test]

@@ -3,22 +3,13 @@
 //! Pixels alone split a line whenever it is zoomed, highlighted, passed by the pointer or scrolled by
 //! part of a pixel. They also let through half-typed and half-hidden states, and things that are not text.
 
-use std::collections::HashMap;
-
-use crate::base::geometry::Rect;
 use crate::session::span::{DOUBTFUL, Span};
+use crate::text::track::candidate::{Candidate, LONGEST_GAP, SURE};
 use crate::text::track::observation::Observation;
-use crate::text::track::similarity::Letters;
+use crate::text::track::shifts::Shifts;
+use crate::text::track::unread;
 use crate::text::{HELD, Reading};
 use crate::vision::BRIEF;
-use crate::vision::settle::SETTLE;
-
-/// The longest that a line can be lost from sight, in seconds, without having left.
-const LONGEST_GAP: f64 = 1.1;
-/// A reading this confident is taken at its word.
-const SURE: f32 = 85.0;
-/// The most characters that the pointer can spoil.
-const UNDER_POINTER: f64 = 5.0;
 
 /// A short counter whose values last less than this many seconds is told by those it starts and rests on.
 const RACING: f64 = 0.35;
@@ -33,205 +24,16 @@ pub struct JoinedLine {
     pub tick: bool,
 }
 
-struct Candidate {
-    seen: Observation,
-    reading: Reading,
-    letters: Letters,
-    /// How long the state that was read stood still.
-    still: f64,
-    /// The box of the state that was read.
-    read_box: Rect,
-    /// How many states of the same clock or counter came before it.
-    ticks: u32,
-    /// It is one of the values that a counter raced through.
-    is_passing_value: bool,
-    /// Until when a part of it stayed in view, with the rest under a menu or a dialog.
-    covered_until: f64,
-    /// For each of its readings, the weight of the states that were read so.
-    votes: HashMap<String, f32>,
-}
-
-impl Candidate {
-    fn lasted(&self) -> f64 {
-        self.seen.end - self.seen.start()
-    }
-
-    fn is_held(&self) -> bool {
-        self.lasted() >= HELD
-    }
-
-    /// Seen only while it was changing or moving.
-    fn is_transient(&self) -> bool {
-        self.seen.still < SETTLE && !self.is_held()
-    }
-
-    fn trust(&self) -> f32 {
-        let penalty = 25.0 * f32::from(self.seen.is_occluded) + 8.0 * f32::from(self.letters.touches_border());
-        self.reading.confidence + 6.0 * self.still.min(1.0) as f32 - penalty
-    }
-
-    /// Two readings that agree outvote one that is trusted two points more.
-    fn weight(&self) -> f32 {
-        ((self.trust() - 100.0) / 3.0).exp()
-    }
-
-    /// Icons, photographs and scripts that the recognizer does not know are read as short, uncertain strings.
-    fn is_text(&self) -> bool {
-        let letters = self.reading.text.chars().filter(|c| c.is_alphanumeric()).count();
-        let needed = match letters {
-            0 if self.reading.text.chars().all(|c| "{}[]();,".contains(c)) => SURE,
-            0 => return false,
-            ..4 if self.is_transient() => return false,
-            _ if self.is_transient() => SURE,
-            1 => 88.0,
-            2..4 => 84.0,
-            4..8 => 76.0,
-            _ => 66.0,
-        };
-        !self.reading.text.is_empty() && self.reading.confidence >= needed
-    }
-
-    fn is_followed_in_place_by(&self, next: &Self) -> bool {
-        let (last, first) = (self.seen.last_place().bounds, next.seen.places[0].bounds);
-        last.overlaps(first) && last.shares_row(first)
-    }
-
-    /// Whether this is `whole` with its top or bottom scrolled out of its pane.
-    fn is_cut_from(&self, whole: &Self) -> bool {
-        let (own, other) = (self.read_box, whole.read_box);
-        (own.left - other.left).abs() <= 3
-            && (own.right - other.right).abs() <= other.height() / 2
-            && own.height() + 2 <= other.height()
-            && self.reading.confidence + 2.0 < whole.reading.confidence
-            && self.letters.differs_by_at_most(&whole.letters, 0.5)
-    }
-
-    /// Whether this is `other` as it reads with the pointer on it, and not a new value of a counter that was clicked.
-    fn is_garbled_from(&self, other: &Self) -> bool {
-        let is_new_value = self.reading.confidence >= SURE
-            && self.letters.count() == other.letters.count()
-            && self.letters.has_same_words(&other.letters);
-        let share = (UNDER_POINTER / other.letters.count().max(1) as f64).min(0.5);
-        self.seen.is_occluded && !is_new_value && self.letters.differs_by_at_most(&other.letters, share)
-    }
-
-    /// Whether `next` is this same line seen again, with how sure that is: lower is surer.
-    fn continuation(&self, next: &Self) -> Option<u8> {
-        if next.seen.start() <= self.covered_until + BRIEF
-            && self.letters.equals(&next.letters)
-            && self.is_followed_in_place_by(next)
-        {
-            return Some(0);
-        }
-        let gap = next.seen.start() - self.seen.end;
-        let in_motion =
-            self.is_transient() || next.is_transient() || self.seen.places.len() > 1 || next.seen.places.len() > 1;
-        let allowed = if in_motion {
-            LONGEST_GAP
-        } else if self.lasted() >= BRIEF {
-            BRIEF
-        } else {
-            2.0 * SETTLE
-        };
-        if gap > allowed {
-            return None;
-        }
-        let in_place = self.is_followed_in_place_by(next);
-        if self.letters.equals(&next.letters) {
-            return Some(u8::from(!in_place));
-        }
-        if in_place
-            && (self.is_garbled_from(next)
-                || next.is_garbled_from(self)
-                || self.letters.equals_within_borders(&next.letters))
-        {
-            return Some(2);
-        }
-        if in_motion && (self.is_cut_from(next) || next.is_cut_from(self)) {
-            return Some(2);
-        }
-        if !(in_place || in_motion) || !self.letters.differs_by_at_most(&next.letters, 0.25) {
-            return None;
-        }
-        let (worse, better) = if self.trust() < next.trust() { (self, next) } else { (next, self) };
-        let both_sure = worse.reading.confidence >= SURE;
-        let is_misreading = if self.letters.looks_like(&next.letters) {
-            !(both_sure && in_place && self.is_held() && next.is_held() && self.letters.has_same_digits(&next.letters))
-        } else if both_sure || !in_place {
-            worse.is_transient() && !both_sure && (in_place || self.letters.has_same_digits(&next.letters))
-        } else {
-            let doubt = better.reading.confidence - worse.reading.confidence;
-            worse.is_transient()
-                || (self.letters.has_same_digits(&next.letters) && !worse.is_held() && doubt > 0.0)
-                || doubt > 8.0
-        };
-        is_misreading.then_some(2 + u8::from(!in_place))
-    }
-
-    fn absorb(&mut self, mut next: Self) {
-        let own = self.weight();
-        let own = *self.votes.entry(self.reading.text.clone()).or_insert(own);
-        let votes = self.votes.entry(next.reading.text.clone()).or_default();
-        *votes += next.weight();
-        let wins = if next.reading.text == self.reading.text { next.trust() > self.trust() } else { *votes > own };
-        if self.is_cut_from(&next) || (wins && !next.is_cut_from(self)) {
-            (self.seen.read_at, self.seen.ink, self.seen.background, self.seen.pane) =
-                (next.seen.read_at, next.seen.ink, next.seen.background, next.seen.pane);
-            (self.reading, self.letters, self.still, self.read_box) =
-                (next.reading, next.letters, next.still, next.read_box);
-            self.seen.is_occluded = next.seen.is_occluded;
-        }
-        if next.seen.places[0].bounds.distance(self.seen.last_place().bounds) <= 2 {
-            next.seen.places.remove(0);
-        }
-        self.seen.places.append(&mut next.seen.places);
-        self.seen.end = self.seen.end.max(next.seen.end);
-        self.seen.still = self.seen.still.max(next.seen.still);
-        self.seen.is_brief &= next.seen.is_brief && self.lasted() < BRIEF;
-    }
-
-    /// Whether this is a piece of `whole`, found while a blinking caret or the pointer split it.
-    fn is_within(&self, whole: &Self) -> bool {
-        let is_during = self.seen.start() >= whole.seen.start() - BRIEF && self.seen.end <= whole.seen.end + BRIEF;
-        let place_then =
-            || whole.seen.places.iter().rfind(|place| place.time <= self.seen.start()).unwrap_or(&whole.seen.places[0]);
-        is_during
-            && self.letters.count() < whole.letters.count()
-            && self.seen.end.min(whole.seen.end) - self.seen.start().max(whole.seen.start()) > SETTLE
-            && self.seen.places[0].bounds.share_in(place_then().bounds) > 0.6
-            && self.letters.is_part_of(&whole.letters)
-    }
-
-    /// Whether this is only a half-typed, half-hidden or blurred state of `whole`.
-    fn is_fragment_of(&self, whole: &Self) -> bool {
-        let in_place = self.is_followed_in_place_by(whole) || whole.is_followed_in_place_by(self);
-        let is_weak = !self.is_held() || (in_place && self.reading.confidence + 8.0 < whole.reading.confidence);
-        let is_lesser = (self.letters.count(), self.trust()) < (whole.letters.count(), whole.trust());
-        let is_edit = self.letters.count() + 1 >= whole.letters.count()
-            && !self.letters.has_same_digits(&whole.letters)
-            && self.reading.confidence >= SURE;
-        is_weak && is_lesser && !is_edit && (in_place || self.is_transient()) && self.letters.is_part_of(&whole.letters)
-    }
-}
-
-/// `readings` are indexed by the numbers in `observations`. The result is in order of appearance, then from the top.
-pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> Vec<JoinedLine> {
+/// `readings` are indexed by the numbers in `observations`. The result is in order of appearance, then from the top. With it
+/// come the lines that could not be read.
+pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> (Vec<JoinedLine>, Vec<Span>) {
+    let shifts = Shifts::of(&observations);
     observations.sort_by(|a, b| a.start().total_cmp(&b.start()));
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
     for seen in observations {
         let reading = readings.get(seen.reading).cloned().unwrap_or_default();
-        let mut next = Candidate {
-            letters: Letters::of(&reading.text),
-            reading,
-            still: seen.still,
-            read_box: seen.places[0].bounds,
-            seen,
-            ticks: 0,
-            is_passing_value: false,
-            covered_until: f64::NEG_INFINITY,
-            votes: HashMap::new(),
-        };
+        let mut next = Candidate::new(seen, reading);
         let start = next.seen.start();
         open.retain(|&at| candidates[at].seen.end.max(candidates[at].covered_until) + LONGEST_GAP >= start);
         // Times come from tiles, which lines share, so a line's two stays can overlap a little.
@@ -243,7 +45,7 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> Vec<Joi
         };
         let distance = |at: usize| candidates[at].seen.last_place().bounds.distance(next.seen.places[0].bounds);
         if let Some((_, _, at)) =
-            ended().filter_map(|at| Some((candidates[at].continuation(&next)?, distance(at), at))).min()
+            ended().filter_map(|at| Some((candidates[at].continuation(&next, &shifts)?, distance(at), at))).min()
         {
             candidates[at].absorb(next);
             continue;
@@ -255,6 +57,7 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> Vec<Joi
                 && next.letters.is_part_of(&whole.letters)
         };
         let covered = ended().find(is_covered);
+        next.is_remnant = ended().any(|at| next.is_remnant_of(&candidates[at]));
         let is_earlier_state = |&at: &usize| {
             candidates[at].is_followed_in_place_by(&next) && candidates[at].letters.has_same_words(&next.letters)
         };
@@ -270,13 +73,15 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> Vec<Joi
         open.push(candidates.len());
         candidates.push(next);
     }
-    candidates.retain(|candidate| candidate.is_text() && !candidate.is_passing_value);
+    candidates.retain(|candidate| !candidate.is_passing_value && (candidate.is_text() || candidate.is_unread()));
+    let unread = Vec::from_iter(candidates.extract_if(.., |candidate| !candidate.is_text()).map(|it| finish(it).span));
     let fragments = fragments(&candidates);
     let wholes = candidates.into_iter().zip(fragments).filter(|(_, is_fragment)| !is_fragment);
     let mut lines: Vec<JoinedLine> = wholes.map(|(candidate, _)| finish(candidate)).collect();
     let place = |line: &JoinedLine| (line.span.bounds.top, line.span.bounds.left);
     lines.sort_by(|a, b| a.span.start.total_cmp(&b.span.start).then(place(a).cmp(&place(b))));
-    lines
+    let unread = unread::uncovered(unread, &Vec::from_iter(lines.iter().map(|line| &line.span)));
+    (lines, unread)
 }
 
 fn fragments(candidates: &[Candidate]) -> Vec<bool> {
@@ -297,7 +102,7 @@ fn fragments(candidates: &[Candidate]) -> Vec<bool> {
 }
 
 fn finish(candidate: Candidate) -> JoinedLine {
-    let Candidate { mut seen, reading, ticks, .. } = candidate;
+    let Candidate { mut seen, reading, ticks, is_remnant, .. } = candidate;
     let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
     let first = seen.places.remove(0);
     let is_clear = reading.confidence >= SURE && reading.text.chars().filter(|c| c.is_alphanumeric()).count() >= 6;
@@ -315,6 +120,7 @@ fn finish(candidate: Candidate) -> JoinedLine {
             background: hex(seen.background),
             pane: seen.pane,
             moves: seen.places,
+            is_cut: is_remnant,
         },
     }
 }
@@ -322,6 +128,7 @@ fn finish(candidate: Candidate) -> JoinedLine {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::geometry::Rect;
     use crate::session::span::Place;
 
     /// Start, end, text and confidence.
@@ -337,12 +144,16 @@ mod tests {
             still: end - time,
             is_brief: false,
             is_occluded: false,
+            is_on_picture: false,
+            abuts_edge: [false; 2],
+            touches_rule: false,
             ink: [0; 3],
             background: [255; 3],
             pane: [0, 640],
         };
-        let reading = |&(.., text, confidence): &Seen| Reading { text: text.into(), confidence, has_doubt: false };
-        let lines = join(seen.iter().enumerate().map(observation).collect(), &Vec::from_iter(seen.iter().map(reading)));
+        let reading = |&(.., text, confidence): &Seen| Reading { text: text.into(), confidence, ..Reading::default() };
+        let (lines, _) =
+            join(seen.iter().enumerate().map(observation).collect(), &Vec::from_iter(seen.iter().map(reading)));
         lines.iter().map(|JoinedLine { span, .. }| format!("{}-{} {}", span.start, span.end, span.text)).collect()
     }
 

@@ -3,13 +3,15 @@
 use std::convert::identity;
 use std::ops::Range;
 
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Point, Rect};
 use crate::text::detect::contrast::Contrast;
 use crate::text::track::overlay::Sides;
 use crate::vision::frame::{Frame, Plane};
 
 pub struct LineImage {
     pixels: Vec<u8>,
+    /// A few more rows, since a box may leave out a faint underscore.
+    pub below: Vec<u8>,
     width: usize,
     height: usize,
     /// For each column, the difference that noise can explain.
@@ -31,18 +33,25 @@ impl LineImage {
         let intensities = Plane { pixels: &intensities, width, height }.column_maxima();
         let floor = (contrast.amount() / 4).max(14);
         let tolerances = widen(&intensities, height / 2).iter().map(|&intensity| (intensity / 2).max(floor)).collect();
-        let colour_of = |grey: u8| {
-            let alike: Vec<usize> = (0..pixels.len()).filter(|&at| pixels[at].abs_diff(grey) <= 3).collect();
+        let colour_of = |grey: u8, places: &mut dyn Iterator<Item = Point>| {
+            let alike =
+                Vec::from_iter(places.filter(|it| frame.channel(contrast.channel).at(it.x, it.y).abs_diff(grey) <= 3));
             let samples = alike.iter().step_by(alike.len().div_ceil(9).max(1));
-            let mut colours: Vec<_> = samples
-                .map(|at| frame.rgb_at(rect.left + (at % width) as i32, rect.top + (at / width) as i32))
-                .collect();
+            let mut colours = Vec::from_iter(samples.map(|it| frame.rgb_at(it.x, it.y)));
             colours.sort_unstable();
-            colours.get(colours.len() / 2).copied().unwrap_or([grey; 3])
+            colours.get(colours.len() / 2).copied()
         };
-        let (ink, background) = (colour_of(contrast.ink), colour_of(contrast.background));
+        let ink = colour_of(contrast.ink, &mut rect.points()).unwrap_or([contrast.ink; 3]);
+        // Between the letters, their colour has bled into the background's.
+        let above = Rect::new(rect.left, (rect.top - 2).max(0), rect.width(), 1);
+        let background = [above, rect].into_iter().find_map(|part| colour_of(contrast.background, &mut part.points()));
+        let background = background.unwrap_or([contrast.background; 3]);
         let sides = contrast.is_overlay.then(|| Sides::of(Plane { pixels: &pixels, width, height }, contrast));
-        Self { pixels, width, height, tolerances, tints: tints(frame, rect), sides, contrast, ink, background }
+        let beneath = Rect { top: rect.bottom, bottom: rect.bottom + rect.height() / 5, ..rect };
+        let beneath = Some(beneath.intersect(frame.layout.bounds())).filter(|beneath| beneath.area() > 0);
+        let below =
+            beneath.into_iter().flat_map(|it| frame.channel(contrast.channel).rows(it)).flatten().copied().collect();
+        Self { pixels, below, width, height, tolerances, tints: tints(frame, rect), sides, contrast, ink, background }
     }
 
     pub fn plane(&self) -> Plane<'_> {
@@ -50,7 +59,7 @@ impl LineImage {
     }
 
     pub fn bytes(&self) -> usize {
-        self.pixels.len()
+        self.pixels.len() + self.below.len()
     }
 
     /// Where this line is, if the found box `rect` shows it. Boxes vary by a pixel or two with noise.

@@ -2,11 +2,15 @@
 
 pub mod boundary;
 mod cache;
+mod candidate;
+mod correspondence;
 pub mod joining;
 pub mod line_image;
 pub mod observation;
 mod occlusion;
 mod overlay;
+mod shifts;
 mod similarity;
 mod tracked_line;
 pub mod tracker;
+mod unread;

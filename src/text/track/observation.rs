@@ -17,6 +17,11 @@ pub struct Observation {
     pub is_brief: bool,
     /// The pointer stood on it, so a character or two may be misread.
     pub is_occluded: bool,
+    pub is_on_picture: bool,
+    /// Whether a long upright edge stands right at its left, and at its right.
+    pub abuts_edge: [bool; 2],
+    /// It was read right beside a bar, which may have hidden its brackets and underscores.
+    pub touches_rule: bool,
     pub ink: [u8; 3],
     pub background: [u8; 3],
     pub pane: [i32; 2],

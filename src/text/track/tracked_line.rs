@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::base::geometry::Rect;
 use crate::session::span::Place;
+use crate::text::detect::borders::touches_rule;
 use crate::text::detect::contrast::Contrast;
 use crate::text::track::line_image::LineImage;
 use crate::text::track::occlusion::Surroundings;
@@ -19,6 +20,8 @@ pub struct TrackedLine {
     /// It was typed, or went while others scrolled, so its short stay is no event.
     pub is_expected: bool,
     pub pane: [i32; 2],
+    pub touches_rule: bool,
+    pub abuts_edge: [bool; 2],
     pub surroundings: Surroundings,
     /// The pointer stands on it.
     pub is_occluded: bool,
@@ -52,6 +55,11 @@ impl TrackedLine {
     /// Whether `place`, to which it has scrolled, shows more of it than could be seen before.
     pub fn is_sliver_at(&self, frame: &Frame, place: Rect) -> bool {
         place.top != self.place().bounds.top && self.image.is_partly_at(frame, place) && !self.image.is_at(frame, place)
+    }
+
+    /// Whether at `place` it has moved clear of a bar that it touched, and so is better read again.
+    pub fn is_freed_at(&self, frame: &Frame, place: Rect) -> bool {
+        self.touches_rule && !place.shares_row(self.place().bounds) && !touches_rule(frame.luma(), place)
     }
 
     /// Whether the box that was found at `place` shows it in other colours, which would be no easier to read.

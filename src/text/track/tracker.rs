@@ -10,9 +10,11 @@ use crate::base::geometry::Rect;
 use crate::session::span::Place;
 use crate::text::HELD;
 use crate::text::detect::LineDetector;
+use crate::text::detect::borders::{abuts_edge, touches_rule};
 use crate::text::detect::contrast::Contrast;
 use crate::text::detect::pane::pane_of;
 use crate::text::track::cache::{CachedLine, LineCache};
+use crate::text::track::correspondence::{Match, correspond};
 use crate::text::track::line_image::LineImage;
 use crate::text::track::observation::Observation;
 use crate::text::track::occlusion::Surroundings;
@@ -37,6 +39,8 @@ pub struct PendingLine {
     pub number: usize,
     /// When it appeared.
     pub time: f64,
+    /// Where it first stood.
+    pub bounds: Rect,
     pub image: Arc<LineImage>,
     /// It stood still or stayed long, so it is neither blurred nor half drawn.
     pub is_steady: bool,
@@ -153,7 +157,7 @@ impl Tracker {
             }
             let (number, time, image) = (self.numbers.next(), start, line.image.clone());
             line.reading = Some(number);
-            self.to_read.push(PendingLine { number, time, image, is_steady: true });
+            self.to_read.push(PendingLine { number, time, bounds: line.places[0].bounds, image, is_steady: true });
         }
     }
 
@@ -168,8 +172,7 @@ impl Tracker {
         std::mem::take(&mut self.observations)
     }
 
-    /// Carries over the `old` lines that are among those `found`: first those that stayed, then those that
-    /// moved. Returns how most of those moved.
+    /// Carries over the `old` lines that are among those `found`. Returns how most of those moved, if any did.
     fn match_boxes(
         &mut self,
         frame: &Frame,
@@ -177,27 +180,19 @@ impl Tracker {
         found: &mut Vec<(Rect, Contrast)>,
         history: &impl History,
     ) -> Option<(i32, i32)> {
-        let mut shifts = Vec::new();
-        for reach in [4, i32::MAX] {
-            found.retain(|&(rect, _)| {
-                let near = old.iter().enumerate().filter(|(_, line)| line.place().bounds.distance(rect) <= reach);
-                let matches = near.filter_map(|(at, line)| Some((at, line.image.locate(frame, rect)?)));
-                let expected = |at: usize| {
-                    shifts.last().map_or(old[at].place().bounds, |&(x, y)| old[at].place().bounds.shift(x, y))
-                };
-                let Some((at, bounds)) = matches.min_by_key(|&(at, bounds)| expected(at).distance(bounds)) else {
-                    return true;
-                };
-                let line = old.swap_remove(at);
-                let from = line.place().bounds;
-                if from != bounds {
-                    shifts.push((bounds.left - from.left, bounds.top - from.top));
-                }
-                self.carry_over(line, bounds, frame.time, history);
-                false
-            });
+        let before = Vec::from_iter(old.iter().map(|line| line.place().bounds));
+        let after = Vec::from_iter(found.iter().map(|&(rect, _)| rect));
+        let (matches, scroll) = correspond(&before, &after, |from, to| old[from].image.locate(frame, after[to]));
+        let (mut lines, mut is_new) = (Vec::from_iter(old.drain(..).map(Some)), vec![true; found.len()]);
+        for Match { from, to, bounds } in matches {
+            if !lines[from].as_ref().is_some_and(|line| line.is_freed_at(frame, bounds)) {
+                lines[from].take().into_iter().for_each(|line| self.carry_over(line, bounds, frame.time, history));
+                is_new[to] = false;
+            }
         }
-        commonest(&mut shifts)
+        old.extend(lines.into_iter().flatten());
+        *found = found.iter().zip(is_new).filter_map(|(&line, is_new)| is_new.then_some(line)).collect();
+        scroll
     }
 
     /// Carries over the `old` lines whose pixels are still there, though the finder cut their row differently.
@@ -231,7 +226,8 @@ impl Tracker {
                 line.image.is_at(frame, place) || found.iter().any(|&found| line.is_recoloured_at(frame, place, found))
             };
             let is_free = |place: Rect| !is_outgrown(place) && !self.is_claimed(place);
-            match places.into_iter().flatten().find(|&place| is_there(place) && is_free(place)) {
+            let place = places.into_iter().flatten().find(|&place| is_there(place) && is_free(place));
+            match place.filter(|&place| !line.is_freed_at(frame, place)) {
                 Some(bounds) => self.carry_over(line, bounds, frame.time, history),
                 None => {
                     line.is_expected |= scroll.is_some();
@@ -254,7 +250,8 @@ impl Tracker {
         if from != bounds {
             let left = history.disturbed_at(from).unwrap_or(now);
             line.leave_place(left);
-            let time = history.steady_since(bounds).max(line.place().time);
+            // Its new place has not changed if a twin stood there.
+            let time = history.steady_since(bounds).max(left).max(line.place().time);
             line.places.push(Place { time, bounds });
             line.surroundings.move_to(bounds);
             line.unoccluded = None;
@@ -279,6 +276,8 @@ impl Tracker {
             still: 0.0,
             is_expected: false,
             pane: pane_of(frame.luma(), bounds),
+            touches_rule: touches_rule(frame.luma(), bounds),
+            abuts_edge: abuts_edge(frame.luma(), bounds),
             is_occluded: false,
             unoccluded: None,
         }
@@ -290,10 +289,23 @@ impl Tracker {
             self.observations[observation].end = end;
             return None;
         }
-        let TrackedLine { image, reading, read_at, places, still, is_expected, pane, is_occluded, .. } = line;
+        let TrackedLine {
+            image,
+            reading,
+            read_at,
+            places,
+            still,
+            is_expected,
+            pane,
+            is_occluded,
+            abuts_edge,
+            touches_rule,
+            ..
+        } = line;
         let reading = reading.unwrap_or_else(|| {
             let (number, is_steady) = (self.numbers.next(), still >= STEADY || !vanished);
-            self.to_read.push(PendingLine { number, time: places[0].time, image: image.clone(), is_steady });
+            let Place { time, bounds } = places[0];
+            self.to_read.push(PendingLine { number, time, bounds, image: image.clone(), is_steady });
             number
         });
         let start = places[0].time;
@@ -314,6 +326,9 @@ impl Tracker {
             still,
             is_brief,
             is_occluded,
+            is_on_picture: !image.contrast.is_on_plain,
+            abuts_edge,
+            touches_rule,
             ink,
             background,
             pane,
@@ -321,11 +336,6 @@ impl Tracker {
         self.cache.add(CachedLine { image, reading, read_at });
         is_brief.then_some((start, end))
     }
-}
-
-fn commonest(shifts: &mut [(i32, i32)]) -> Option<(i32, i32)> {
-    shifts.sort_unstable();
-    shifts.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len()).map(|equal| equal[0])
 }
 
 #[cfg(test)]

@@ -99,7 +99,8 @@ impl User {
             .current_dir(self.root.path())
             .env("HOME", self.root.path())
             .env("SCREENMIND_MODELS", self.models())
-            .env("SCREENMIND_OCR_MIRROR", NO_MODELS.url(""));
+            .env("SCREENMIND_OCR_MIRROR", NO_MODELS.url(""))
+            .env("SCREENMIND_TESSDATA_MIRROR", NO_MODELS.url(""));
         command.envs(self.env.iter().cloned());
         command
     }

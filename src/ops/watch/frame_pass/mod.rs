@@ -1,5 +1,6 @@
 //! Runs the frame pass over a file, with the decoders that suit the video and the machine.
 
+mod reading;
 mod threads;
 
 use std::collections::HashSet;
@@ -71,7 +72,7 @@ impl FramePass<'_> {
         }
         let stopwatch = self.options.timings.then(Stopwatch::start);
         let gather = || ocr::open(self.home, self.config, self.options.ocr.unwrap_or_default());
-        let (engines, text_stage) = match self.config.ocr_enabled.then(gather) {
+        let (mut engines, text_stage) = match self.config.ocr_enabled.then(gather) {
             None => (None, Outcome::Off),
             Some(Ok(engines)) => (Some(engines), Outcome::Done),
             Some(Err(error)) => (None, Outcome::Missing(format!("Screen text was not read. {error}"))),
@@ -82,7 +83,7 @@ impl FramePass<'_> {
             self.start_again("Watching again, at the picture's largest size")?;
             FramePass { video: &video, ..*self }.examine(engines.as_ref())
         });
-        let Examined { observations, readings, damage, decoders, sizes } = examined?;
+        let Examined { observations, readings, lacks, damage, decoders, sizes } = examined?;
         tracing::info!(lines = readings.len(), "examined {:.1} s of video with {decoders}", self.range.length());
         session.picture_sizes = sizes;
         let findings = trace_span!("joining lines")
@@ -93,6 +94,7 @@ impl FramePass<'_> {
         if let Some(stopwatch) = stopwatch {
             eprintln!("{}, with {decoders}", stopwatch.stop());
         }
+        engines.iter_mut().for_each(|engines| engines.lacks.extend_from_slice(&lacks));
         session.warnings.extend(engines.iter().flat_map(ocr::warnings));
         session.about.lacks.extend(engines.into_iter().flat_map(|engines| engines.lacks));
         (session.about.stages.frames, session.about.stages.text) = (Outcome::Done, text_stage);
@@ -108,8 +110,8 @@ impl FramePass<'_> {
         session.black_from = findings.frames.black_from;
         let kept = |frame: &Keyframe| KeptFrame { time: frame.time, index: frame.index, source: frame.tag, name: None };
         session.frames = findings.frames.kept.iter().map(kept).collect();
-        (session.dynamic_regions, session.events, session.text) =
-            (findings.dynamic_regions, findings.events, findings.text);
+        (session.dynamic_regions, session.events) = (findings.dynamic_regions, findings.events);
+        (session.text, session.unread) = (findings.text, findings.unread);
         findings.tracks.into_iter().for_each(|(boundary, track)| track.store(boundary, session));
         Ok(())
     }

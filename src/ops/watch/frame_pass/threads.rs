@@ -14,14 +14,16 @@ use crate::analysis::findings::ChunkResult;
 use crate::analysis::{Analyser, Sink};
 use crate::base::geometry::Rect;
 use crate::base::task::{CRASHED, Cancelled, join};
+use crate::base::threads;
 use crate::base::time::stamp;
-use crate::base::{secrets, threads};
 use crate::media::decode::decode;
 use crate::media::decoder::DecodeOptions;
 use crate::media::video::Fit;
 use crate::ops::cores;
 use crate::ops::watch::frame_pass::FramePass;
+use crate::ops::watch::frame_pass::reading::Readings;
 use crate::report::debug;
+use crate::session::Lack;
 use crate::session::frames::{PictureSize, frame_file};
 use crate::text::Reading;
 use crate::text::factory::Ocr;
@@ -47,6 +49,8 @@ impl std::error::Error for Resized {}
 pub struct Examined {
     pub observations: ChunkResult,
     pub readings: Vec<Reading>,
+    /// The scripts that could not be read.
+    pub lacks: Vec<Lack>,
     /// A warning, if the video is damaged.
     pub damage: Option<String>,
     /// How many there were, and of what kind.
@@ -68,6 +72,7 @@ struct Finished {
 #[derive(Default)]
 struct Shared {
     numbers: LineCounter,
+    readings: Readings,
     milliseconds_done: AtomicU64,
     /// Some stage has an error of its own to report, so the others give up.
     is_broken: AtomicBool,
@@ -122,7 +127,9 @@ impl FramePass<'_> {
                 std::iter::repeat_n(to_save, cores().div_ceil(CORES_PER_SAVER)).map(start_saver).collect();
             let start_reader = |(to_read, engines)| {
                 threads::spawn_in(scope, "read-lines", move || {
-                    shared.guard(|| trace_span!("preparing lines").in_scope(|| self.read(engines, to_read)))
+                    shared.guard(|| {
+                        trace_span!("preparing lines").in_scope(|| self.read(engines, to_read, &shared.readings))
+                    })
                 })
             };
             let reading = std::iter::repeat_n(to_read, cores().min(MOST_READERS)).zip(engines.into_iter().cycle());
@@ -140,7 +147,7 @@ impl FramePass<'_> {
             )
         });
         self.task.check()?;
-        let mut read = read.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        read.into_iter().collect::<Result<()>>()?;
         saved.into_iter().collect::<Result<()>>()?;
         // When one chunk fails the others end with `Cancelled`, so the real error is put first.
         finished.sort_by_key(|chunk| chunk.as_ref().is_err_and(anyhow::Error::is::<Cancelled>));
@@ -155,8 +162,7 @@ impl FramePass<'_> {
             sizes.clear();
         }
         let sizes = sizes.into_iter().map(|(time, size)| PictureSize { time, bounds: size.bounds() }).collect();
-        read.sort_by_key(|&(number, _)| number);
-        let readings: Vec<Reading> = read.into_iter().map(|(_, reading)| reading).collect();
+        let (readings, lacks) = shared.guard(|| self.finish_reading(&shared.readings))?;
 
         let complaint = finished.iter().rev().find_map(|chunk| chunk.complaint.as_ref());
         let reason = complaint.map(|complaint| format!(" (ffmpeg: {complaint})"));
@@ -179,7 +185,7 @@ impl FramePass<'_> {
             decoding.hardware.unwrap_or("software"),
             if chunks.len() > 1 { "s" } else { "" }
         );
-        Ok(Examined { observations, readings, damage, decoders, sizes })
+        Ok(Examined { observations, readings, lacks, damage, decoders, sizes })
     }
 
     fn run_chunk(&self, decoding: DecodeOptions, queues: Queues, engines: Option<&Ocr>) -> Result<Finished> {
@@ -237,29 +243,5 @@ impl FramePass<'_> {
             }
         }
         Ok(())
-    }
-
-    /// A reader is loaded when there is first something for it to read.
-    fn read(&self, engines: &Ocr, lines: Receiver<PendingLine>) -> Result<Vec<(usize, Reading)>> {
-        let mut reader = None;
-        let read = |PendingLine { number, time, image: line, is_steady }| {
-            self.task.check()?;
-            let reader = match &mut reader {
-                Some(reader) => reader,
-                none => none.insert(engines.reader()?),
-            };
-            let reading = reader.read(&line, is_steady)?;
-            let is_safe = !self.config.mask_secrets || !secrets::may_hold_part(&reading.text);
-            if reading.confidence >= 85.0 && reading.text.len() >= 8 && is_safe {
-                let mut text = reading.text.clone();
-                self.config.mask([&mut text]);
-                self.task.preview(time, &text);
-            }
-            self.debug()
-                .map(|folder| debug::save_line(folder, number, time, &reader.input(&line)?, &reading))
-                .transpose()?;
-            Ok((number, reading))
-        };
-        lines.into_iter().map(read).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Takes the engine's place in a build without the `tesseract` feature. None can be made.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use image::GrayImage;
@@ -11,6 +11,10 @@ pub enum Engine {}
 
 impl Engine {
     pub fn new(_: &[String]) -> Result<Self> {
+        Self::open(None, "eng")
+    }
+
+    pub fn open(_: Option<&Path>, _: &str) -> Result<Self> {
         bail!("This screenmind was built without Tesseract. Install libtesseract, then run install.sh again.")
     }
 

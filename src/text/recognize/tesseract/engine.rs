@@ -1,7 +1,7 @@
 //! One Tesseract engine, through leptess's C bindings: its safe wrapper has no access to single characters.
 
 use std::ffi::{CStr, CString, c_char, c_int};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 
 use anyhow::{Result, ensure};
@@ -17,11 +17,19 @@ unsafe impl Send for Engine {}
 
 impl Engine {
     pub fn new(others: &[String]) -> Result<Self> {
-        let languages = CString::new(others.iter().fold("eng".to_owned(), |all, other| format!("{all}+{other}")))?;
+        Self::open(None, &others.iter().fold("eng".to_owned(), |all, other| format!("{all}+{other}")))
+    }
+
+    /// `languages` are joined by `+`. Without a `folder` they are sought where Tesseract was installed.
+    pub fn open(folder: Option<&Path>, languages: &str) -> Result<Self> {
+        let languages = CString::new(languages)?;
+        let folder = folder.map(|folder| CString::new(folder.as_os_str().as_encoded_bytes())).transpose()?;
+        let folder = folder.as_ref().map_or(null(), |folder| folder.as_ptr());
         let settings = [
             // Mode 13 takes the picture as one line. Mode 7 analyses it first, and loses a fifth of the lines.
             (c"tessedit_pageseg_mode", c"13"),
             (c"tessedit_do_invert", c"0"),
+            (c"preserve_interword_spaces", c"1"),
             (c"user_defined_dpi", c"300"),
             (c"debug_file", c"/dev/null"),
         ];
@@ -33,7 +41,7 @@ impl Engine {
             let (language, mode) = (languages.as_ptr(), capi::TessOcrEngineMode_OEM_LSTM_ONLY);
             let (count, names, values) = (settings.len(), names.as_mut_ptr(), values.as_mut_ptr());
             let status =
-                capi::TessBaseAPIInit4(engine.0, null(), language, mode, null_mut(), 0, names, values, count as _, 0);
+                capi::TessBaseAPIInit4(engine.0, folder, language, mode, null_mut(), 0, names, values, count as _, 0);
             (engine, status)
         };
         ensure!(
@@ -68,17 +76,27 @@ impl Engine {
             capi::TessBaseAPISetImage(self.0, line.as_ptr(), width, height, 1, width);
             let recognised = capi::TessBaseAPIRecognize(self.0, null_mut()) == 0;
             let cursor = if recognised { capi::TessBaseAPIGetIterator(self.0) } else { null_mut() };
+            // In Korean and Thai its words are syllables, and only the text of the whole line has the true spaces.
+            let whole = if cursor.is_null() { null_mut() } else { capi::TessBaseAPIGetUTF8Text(self.0) };
+            let spaced = if whole.is_null() { String::new() } else { copy(whole) };
+            capi::TessDeleteText(whole);
+            let mut rest = spaced.as_str();
             while !cursor.is_null() {
                 let text = capi::TessResultIteratorGetUTF8Text(cursor, SYMBOL);
                 if !text.is_null() {
                     let position = capi::TessResultIteratorGetPageIteratorConst(cursor);
-                    if words.is_empty() || capi::TessPageIteratorIsAtBeginningOf(position, WORD) != 0 {
+                    let symbol = copy(text);
+                    let (gap, after) = rest.split_once(&symbol).unwrap_or((" ", rest));
+                    rest = after;
+                    if words.is_empty()
+                        || (capi::TessPageIteratorIsAtBeginningOf(position, WORD) != 0 && !gap.is_empty())
+                    {
                         let [mut left, mut top, mut right, mut bottom] = [0; 4];
                         capi::TessPageIteratorBoundingBox(position, WORD, &mut left, &mut top, &mut right, &mut bottom);
                         words.push(Word { symbols: Vec::new(), columns: left..right });
                     }
                     let last = words.len() - 1;
-                    words[last].symbols.push((copy(text), capi::TessResultIteratorConfidence(cursor, SYMBOL)));
+                    words[last].symbols.push((symbol, capi::TessResultIteratorConfidence(cursor, SYMBOL)));
                     capi::TessDeleteText(text);
                 }
                 if capi::TessResultIteratorNext(cursor, SYMBOL) == 0 {

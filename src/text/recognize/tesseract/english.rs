@@ -113,6 +113,10 @@ impl English {
         if is_known(None) {
             return;
         }
+        if let Some(at) = self.capital_i(slots) {
+            slots[at].best.0 = Some('I');
+            return;
+        }
         let odds = |at: usize| slots[at].alternative.1 / doubted(slots[at].best.1);
         // Signs alone are never a word, and none the less likely for that.
         let is_wordy = slots.iter().any(|slot| slot.best.0.is_some_and(char::is_alphanumeric));
@@ -122,6 +126,23 @@ impl English {
             Some(at) => slots[at].best = slots[at].alternative,
             None => slots.iter_mut().for_each(|slot| slot.best.1 = doubted(slot.best.1)),
         }
+    }
+
+    /// The `l` in a name such as `userld`, which most fonts draw just like the `I` that begins its second word.
+    fn capital_i(&self, slots: &[Slot]) -> Option<usize> {
+        let spell = |slots: &[Slot]| String::from_iter(slots.iter().filter_map(|slot| slot.best.0));
+        (0..slots.len()).filter(|&at| slots[at].best.0 == Some('l')).find(|&at| {
+            let (before, after) = (spell(&slots[..at]), spell(&slots[at + 1..]));
+            let first = before.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            let rest = after.split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
+            let is_word = |word: String| self.words.has(word.chars());
+            first.len() >= 3
+                && (rest == "d" || rest.len() >= 3)
+                && [first.to_owned(), format!("I{rest}")].into_iter().all(is_word)
+                && ![format!("{first}l{rest}"), format!("l{rest}"), format!("{first}l")]
+                    .into_iter()
+                    .any(|it| it.len() > 2 && is_word(it))
+        })
     }
 
     fn is_word_or_number(&self, text: &str) -> bool {

@@ -9,6 +9,7 @@ pub mod traineddata;
 mod words;
 
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::Result;
 use image::GrayImage;
@@ -57,6 +58,12 @@ impl Tesseract {
 
 pub fn open(resources: &Resources) -> Result<Option<Box<dyn Recognizer>>> {
     Ok(Some(Box::new(Tesseract::with_languages(&resources.settings.languages)?)))
+}
+
+/// For `language` first and then English, both from `folder`. None if they do not load.
+pub fn open_language(folder: &Path, language: &str) -> Option<Box<dyn Recognizer>> {
+    let engine = trace_span!("loading models").in_scope(|| Engine::open(Some(folder), &format!("{language}+eng")));
+    Some(Box::new(Tesseract::Library(engine.ok()?)) as Box<dyn Recognizer>).filter(|it| it.supports(language))
 }
 
 impl Recognizer for Tesseract {

@@ -1,0 +1,75 @@
+//! What the threads that read lines do: each line once as it comes, and each batch of lines again.
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use crossbeam_channel::Receiver;
+
+use crate::base::secrets;
+use crate::base::task::lock;
+use crate::ops::cores;
+use crate::ops::watch::frame_pass::FramePass;
+use crate::ops::watch::ocr;
+use crate::report::debug;
+use crate::session::Lack;
+use crate::text::Reading;
+use crate::text::factory::Ocr;
+use crate::text::recognize::effort::Effort;
+use crate::text::revise::{Batch, ReadLine, Reviser};
+use crate::text::script::Script;
+use crate::text::track::tracker::PendingLine;
+
+#[derive(Default)]
+pub struct Readings {
+    batch: Mutex<Batch>,
+    reviser: Mutex<Reviser>,
+}
+
+impl FramePass<'_> {
+    /// A reader is loaded when there is first something for it to read.
+    pub(super) fn read(&self, engines: &Ocr, lines: Receiver<PendingLine>, readings: &Readings) -> Result<()> {
+        let mut reader = None;
+        for line in lines {
+            self.task.check()?;
+            let reader = match &mut reader {
+                Some(reader) => reader,
+                none => none.insert(engines.reader()?),
+            };
+            let read = reader.read(&line.image, line.is_steady)?;
+            self.preview(line.time, &read.0);
+            if let Some(folder) = self.debug() {
+                debug::save_line(folder, line.number, &reader.input(&line.image)?)?;
+            }
+            let full = lock(&readings.batch).add(ReadLine::new(&line, read));
+            full.map(|batch| self.revise(&mut lock(&readings.reviser), batch)).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// In the order of their numbers, with the scripts that could not be read.
+    pub(super) fn finish_reading(&self, readings: &Readings) -> Result<(Vec<Reading>, Vec<Lack>)> {
+        let mut reviser = std::mem::take(&mut *lock(&readings.reviser));
+        self.revise(&mut reviser, std::mem::take(&mut lock(&readings.batch)))?;
+        let (lines, scripts) = reviser.finish();
+        self.debug().map(|folder| debug::save_readings(folder, &lines)).transpose()?;
+        let lacks = scripts.iter().map(|script| Lack::Script(script.language.to_owned())).collect();
+        Ok((lines.into_iter().map(|(_, reading)| reading).collect(), lacks))
+    }
+
+    fn revise(&self, reviser: &mut Reviser, batch: Batch) -> Result<()> {
+        let may_fetch = self.options.ocr != Some(Effort::Fast);
+        let open = |script: &Script, is_needed: bool| {
+            ocr::open_script(self.home, self.config, script, (is_needed && may_fetch).then_some(self.task))
+        };
+        reviser.revise(batch, &open, cores())
+    }
+
+    fn preview(&self, time: f64, reading: &Reading) {
+        let is_safe = !self.config.mask_secrets || !secrets::may_hold_part(&reading.text);
+        if reading.confidence >= 85.0 && reading.text.len() >= 8 && is_safe {
+            let mut text = reading.text.clone();
+            self.config.mask([&mut text]);
+            self.task.preview(time, &text);
+        }
+    }
+}
