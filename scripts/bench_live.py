@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Measure live capture on an Xvfb of its own, with a real xterm.
 
-    bench_live.py [pace] [flash] [line] [idle]      (binary: $SCREENMIND, else `screenmind` on PATH)
+    bench_live.py [pace] [flash] [line] [brief] [burst] [idle]      (binary: $SCREENMIND, else `screenmind` on PATH)
 
 pace   achieved rate and longest gap while a terminal scrolls, and the time from a recording's end to its reply
 flash  how often a flash of 100 ms is on the default sheet
 line   how often, and how soon, wait-for-change notices one new line
+brief  how often until_text catches a line that is shown for 100 ms
+burst  how often it catches a failure among 160 lines printed 2 ms apart
 idle   false alarms and processor time in five minutes of a caret, a clock and a spinner
 """
 
@@ -99,6 +101,36 @@ def line(show: Show) -> None:
     print(f"a new line was noticed {len(delays)} times of {TRIALS}; the reply came {worst:.2f} s later at worst")
 
 
+def caught(what: str, act: Callable[[], None], show: Show) -> None:
+    hits = 0
+    for _ in range(TRIALS):
+        show("\x1b[2J\x1b[H$ make test\n")
+        time.sleep(0.1)
+        process = start("wait-for-change", "--until-text", "failed", "--max-wait-seconds", "5")
+        time.sleep(1.7 + random.random())
+        act()
+        hits += result(process)["outcome"] == "text_matched"
+    print(f"{what} was caught {hits} times of {TRIALS}")
+
+
+def brief(show: Show) -> None:
+    def act() -> None:
+        show("test db::connect ... FAILED")
+        time.sleep(0.1)
+        show("\x1b[2K")
+
+    caught("a line shown for 100 ms", act, show)
+
+
+def burst(show: Show) -> None:
+    def act() -> None:
+        for number in range(161):
+            show("test db::connect ... FAILED\n" if number == 40 else f"Compiling part{number} v1.{number}.0\n")
+            time.sleep(0.002)
+
+    caught("a failure in a burst", act, show)
+
+
 def idle(show: Show) -> None:
     def draw(step: int) -> None:
         spinner = "|/-\\"[step % 4]
@@ -115,7 +147,7 @@ def idle(show: Show) -> None:
 
 
 def main() -> None:
-    measures = {"pace": pace, "flash": flash, "line": line, "idle": idle}
+    measures = {"pace": pace, "flash": flash, "line": line, "brief": brief, "burst": burst, "idle": idle}
     with tempfile.TemporaryDirectory() as home, own_screen(DISPLAY, "1920x1080"):
         use_home(home)
         for name in sys.argv[1:] or measures:

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use anyhow::Result;
-use regex::Regex;
 use serde::Serialize;
 
 use crate::base::secrets;
@@ -20,12 +19,18 @@ use crate::vision::ssim::dissimilarity;
 const DEFAULT_THRESHOLD: f64 = 0.95;
 /// The end of a build's log says how it went.
 const LINES_KEPT: usize = 40;
+/// A screen is still after this many seconds without a change.
+const STILL: f64 = 1.3;
+
+pub type Matcher = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Criteria {
     /// With one, SSIM alone says what a change is.
     pub threshold: Option<f64>,
-    pub pattern: Option<Regex>,
+    pub pattern: Option<Matcher>,
+    /// A match that is already on a still screen will do.
+    pub accepts_existing: bool,
     pub stable_seconds: Option<f64>,
 }
 
@@ -35,6 +40,7 @@ pub enum Trigger {
     PictureChanged,
     TextChanged,
     TextMatched,
+    AlreadyThere,
     WentQuiet,
     WindowClosed,
 }
@@ -55,6 +61,8 @@ pub struct WaitResult {
     /// The last of the new lines, in order.
     pub new_text: VecDeque<String>,
     pub earlier_new_lines: usize,
+    /// The places among all the new lines, the earlier ones included, before which others may have gone by unseen.
+    pub gaps: Vec<usize>,
     pub gone_text: Vec<String>,
 }
 
@@ -81,6 +89,8 @@ pub struct WaitCondition {
     changed: Arc<Frame>,
     latest: Arc<Frame>,
     differ: Option<TextDiffer>,
+    /// The time of the last change before the whole screen was last searched.
+    searched: Option<Option<f64>>,
     result: WaitResult,
 }
 
@@ -88,12 +98,20 @@ impl WaitCondition {
     pub fn new(first: Frame, criteria: Criteria, ocr: Option<OneShotOcr>) -> Self {
         let first = Arc::new(first);
         let differ = ocr.map(|ocr| TextDiffer::new(first.clone(), ocr));
-        Self { criteria, changed: first.clone(), latest: first.clone(), first, differ, result: WaitResult::default() }
+        Self {
+            criteria,
+            changed: first.clone(),
+            latest: first.clone(),
+            first,
+            differ,
+            searched: None,
+            result: WaitResult::default(),
+        }
     }
 
     /// Returns whether the look shows new text.
     pub fn push(&mut self, frame: Frame) -> Result<bool> {
-        let Criteria { threshold, pattern, stable_seconds } = &self.criteria;
+        let Criteria { threshold, pattern, stable_seconds, accepts_existing } = &self.criteria;
         let (frame, result) = (Arc::new(frame), &mut self.result);
         let is_same = frame.data == std::mem::replace(&mut self.latest, frame.clone()).data;
         let least = threshold.unwrap_or(DEFAULT_THRESHOLD);
@@ -107,11 +125,20 @@ impl WaitCondition {
             (self.changed, result.last_change) = (frame.clone(), Some(to_millisecond(frame.time)));
         }
         result.time = to_millisecond(frame.time);
-        result.matched = pattern.as_ref().and_then(|it| diff.appeared.iter().find(|line| it.is_match(line)).cloned());
+        result.matched = pattern.as_ref().and_then(|it| diff.appeared.iter().find(|line| it(line)).cloned());
+        let is_still =
+            frame.time - result.last_change.unwrap_or(0.0) >= STILL && self.searched != Some(result.last_change);
+        if let Some((is_match, differ)) =
+            pattern.as_ref().zip(self.differ.as_mut()).filter(|_| *accepts_existing && is_still)
+        {
+            result.already_there = differ.read_all(&frame)?.into_iter().rfind(|line| is_match(line));
+            self.searched = Some(result.last_change);
+        }
         let is_quiet =
             stable_seconds.zip(result.last_change).is_some_and(|(quiet, last)| frame.time - last >= quiet - 0.05);
         result.trigger = [
             (result.matched.is_some(), Trigger::TextMatched),
+            (result.already_there.is_some(), Trigger::AlreadyThere),
             (is_quiet, Trigger::WentQuiet),
             (ends_at_first_change && looks_different, Trigger::PictureChanged),
             (ends_at_first_change && has_changed, Trigger::TextChanged),
@@ -121,6 +148,9 @@ impl WaitCondition {
         if ends_at_first_change {
             result.gone_text = diff.gone.into_iter().take(LINES_KEPT).collect();
         }
+        result.gaps.extend(
+            (diff.has_gap && !diff.appeared.is_empty()).then_some(result.earlier_new_lines + result.new_text.len()),
+        );
         result.add(diff.appeared);
         Ok(has_changed)
     }
@@ -145,8 +175,10 @@ impl WaitCondition {
         {
             self.result.add(new.iter().map(|span| span.text.clone()).filter(|text| is_wordy(text)));
         }
-        if let Some(pattern) = self.criteria.pattern.filter(|_| self.result.matched.is_none()) {
-            self.result.already_there = old.iter().rfind(|span| pattern.is_match(&span.text)).map(|it| it.text.clone());
+        if let Some(pattern) =
+            self.criteria.pattern.filter(|_| self.result.matched.is_none() && self.result.already_there.is_none())
+        {
+            self.result.already_there = old.iter().rfind(|span| pattern(&span.text)).map(|it| it.text.clone());
         }
         WaitResult { ssim: (1e4 * ssim(&self.first, &self.latest, f64::NEG_INFINITY)).round() / 1e4, ..self.result }
     }

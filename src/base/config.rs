@@ -27,6 +27,7 @@ pub struct Config {
     /// Tesseract's, besides English.
     pub ocr_languages: Vec<String>,
     pub mask_secrets: bool,
+    pub search_by_meaning: bool,
     pub log_input: bool,
     /// A number or, from the Python ScreenMind, a string.
     avfoundation_screen_index: Value,

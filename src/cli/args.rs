@@ -38,6 +38,16 @@ pub enum Command {
     GetFrames(FramesArgs),
     /// Write a bug report or a guide as Markdown, with pictures
     Export(ExportArgs),
+    /// Tell what differs between a recording from before a change and one from after it
+    Compare {
+        /// Before: a session's id or folder, a file or a URL
+        a: String,
+        /// After
+        b: String,
+        /// Where to save the sheet, as .png or .jpg. By default it goes in the home
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     #[command(flatten)]
     Live(Live),
     /// Open a session in the browser
@@ -77,7 +87,7 @@ pub enum Command {
         #[arg(long)]
         cancel: bool,
     },
-    /// List, fetch or remove the models for speech and screen text
+    /// List, fetch or remove the models for speech, screen text and search
     Models {
         #[command(subcommand)]
         action: Option<ModelsAction>,
@@ -97,7 +107,7 @@ pub enum Command {
 pub enum ModelsAction {
     /// Show which models there are, and which are here
     List,
-    /// Download models. With no names, those in use
+    /// Download models. With no names, those that watching uses
     Fetch { names: Vec<String> },
     /// Delete downloaded models
     Remove {

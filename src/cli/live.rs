@@ -129,9 +129,12 @@ pub struct RecordingArgs {
 
 #[derive(Args)]
 pub struct WaitArgs {
-    /// Wait for a new line that matches this regular expression, in any case
+    /// Wait for a new line that matches this regular expression, case and accents aside
     #[arg(long, allow_hyphen_values = true, value_name = "PATTERN")]
     until_text: Option<String>,
+    /// Also accept a match that is already on a still screen
+    #[arg(long)]
+    accept_existing: bool,
     /// Wait for a change and then this many quiet seconds
     #[arg(long, allow_negative_numbers = true, value_name = "SECONDS")]
     stable_seconds: Option<f64>,
@@ -141,7 +144,7 @@ pub struct WaitArgs {
     /// At most 600 [default: 300]
     #[arg(long, allow_negative_numbers = true, value_name = "SECONDS")]
     max_wait_seconds: Option<f64>,
-    /// Between looks, at least 0.5 [default: 1]
+    /// Between looks while nothing changes, at least 0.5 [default: 1]
     #[arg(long, allow_negative_numbers = true, value_name = "SECONDS")]
     poll_interval: Option<f64>,
     #[command(flatten)]
@@ -201,13 +204,22 @@ pub fn run(home: &Home, command: Live, json: bool) -> Result<ExitCode> {
             print(json, &json!({"finished": true}), || Ok("The recording was told to finish.\n".to_owned()))?;
         }
         Live::WaitForChange(args) => {
-            let WaitArgs { until_text, stable_seconds, threshold, max_wait_seconds, poll_interval, target } = args;
+            let WaitArgs {
+                until_text,
+                accept_existing,
+                stable_seconds,
+                threshold,
+                max_wait_seconds,
+                poll_interval,
+                target,
+            } = args;
             let request = wait::Request {
                 target: target.into(),
                 threshold,
                 max_wait_seconds,
                 poll_interval,
                 until_text,
+                accept_existing,
                 stable_seconds,
             };
             let waited = progress::show("", |task| wait::wait(home, &request, task))?;

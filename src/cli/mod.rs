@@ -19,7 +19,7 @@ use crate::base::escapes::escape_in_json;
 use crate::base::logging;
 use crate::base::task::{Cancelled, POLL};
 use crate::cli::args::{Cli, Command, ModelsAction, Range, ReadArgs, SearchArgs};
-use crate::ops::library::{list, open, read, retention, search};
+use crate::ops::library::{compare, list, open, read, retention, search};
 use crate::ops::watch::monitor;
 use crate::ops::{models, status};
 use crate::present;
@@ -62,6 +62,10 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
         Command::GetFrame(args) => pictures::frame(home, args, json)?,
         Command::GetFrames(args) => pictures::frames(home, args, json)?,
         Command::Export(args) => pictures::export(home, args, json)?,
+        Command::Compare { a, b, out } => {
+            let comparison = progress::show("", |task| compare::compare(home, [&a, &b], out.as_deref(), task))?;
+            print(json, &comparison, || Ok(present::comparison::comparison(&comparison, usize::MAX)))?;
+        }
         Command::Open { session, no_browser } => {
             let opened = progress::show("", |task| open::open(home, &session, !no_browser, task))?;
             opened.warnings.iter().for_each(|warning| eprintln!("{}", plain(warning)));

@@ -71,15 +71,17 @@ struct Replay {
 
 #[derive(Deserialize, JsonSchema)]
 struct Wait {
-    /// Wait for a new line that matches this regular expression, in any case: "passed|failed|error".
+    /// Wait for a new line that matches this regular expression, case and accents aside: "\b(passed|failed|error)\b".
     until_text: Option<String>,
+    /// Also accept a match that is already on a still screen. Set it when the build may have ended before this call.
+    accept_existing: Option<bool>,
     /// Wait for a change and then this many quiet seconds.
     stable_seconds: Option<Number>,
     /// Count as a change only an SSIM below this, such as 0.95.
     threshold: Option<Number>,
     /// The default is 300, and the most 600.
     max_wait_seconds: Option<Number>,
-    /// Seconds between looks. The default is 1, and the least 0.5.
+    /// Seconds between looks while nothing changes. The default is 1, and the least 0.5.
     poll_interval: Option<Number>,
     #[serde(flatten)]
     target: TargetParams,
@@ -211,8 +213,8 @@ impl Server {
     }
 
     /// Wait for the screen or a window to change, instead of polling. One new line counts; a caret, clock or spinner does
-    /// not. For a build, give until_text or stable_seconds. Returns what happened, the new text, and the paths of the frames
-    /// before and after.
+    /// not. For a build, give until_text with accept_existing, or stable_seconds. Returns what happened, any errors, the last
+    /// lines, and the paths of the frames before and after.
     #[tool(name = "screenmind_wait_for_change", annotations(title = "Wait for the screen", destructive_hint = false))]
     async fn wait_for_change(
         &self,
@@ -225,6 +227,7 @@ impl Server {
             max_wait_seconds: params.max_wait_seconds.map(f64::from),
             poll_interval: params.poll_interval.map(f64::from),
             until_text: params.until_text,
+            accept_existing: params.accept_existing == Some(true),
             stable_seconds: params.stable_seconds.map(f64::from),
         };
         self.as_job("wait_for_change".to_owned(), &context, move |home, task| {

@@ -74,8 +74,16 @@ pub struct Export {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct Compare {
+    /// Before the change: a session's id, a file or a URL.
+    pub a: String,
+    /// After it.
+    pub b: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Search {
-    /// Plain text: words, part of an identifier, or a line of code.
+    /// Plain text: words, part of an identifier, a line of code, or a description such as "the database error".
     pub query: String,
     /// The default is 10.
     pub limit: Option<Count>,

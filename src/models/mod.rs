@@ -1,5 +1,6 @@
 //! Fetches, verifies and converts model files. Nothing here knows what they are used for.
 
+pub mod embedding;
 pub mod ggml;
 mod hub;
 pub mod ocr;

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::base::config::Config;
 use crate::base::task::Task;
-use crate::models::ocr;
 use crate::models::whisper::{MODELS, WhisperModel};
+use crate::models::{embedding, ocr};
 use crate::store::home::Home;
 
 #[derive(Serialize)]
@@ -23,7 +23,7 @@ pub struct ModelEntry {
     pub path: PathBuf,
     /// None if it has not been fetched.
     pub bytes: Option<u64>,
-    /// It is `whisper_model`, or screen text is read with it.
+    /// It is `whisper_model`, or screen text or search uses it.
     pub in_use: bool,
 }
 
@@ -42,15 +42,21 @@ pub fn list(home: &Home, config: &Config) -> ModelList {
         bytes: ocr::files_in(&folder).bytes(),
         ..entry(ocr::NAME, ocr::RECOGNIZER.path_in(&folder), config.ocr_enabled)
     });
+    let minilm = embedding::files_in(&folder);
+    models.push(ModelEntry {
+        bytes: minilm.bytes(),
+        ..entry(embedding::NAME, minilm.files[0].path.clone(), config.search_by_meaning)
+    });
     ModelList { models, folder }
 }
 
-/// With no names, the models in use.
+/// With no names, those that `watch` uses.
 pub fn fetch(home: &Home, names: &[String], task: &Task) -> Result<()> {
     let (config, folder) = (home.config()?, home.models());
     let fetch = |model| match model {
         Model::Whisper(model) => model.fetch(&folder, config.proxy.as_deref(), task).map(drop),
         Model::Ocr => ocr::files_in(&folder).fetch(config.proxy.as_deref(), task),
+        Model::Embedding => embedding::files_in(&folder).fetch(config.proxy.as_deref(), task),
     };
     if names.is_empty() {
         // They come from different hosts, and one that is out of reach must not keep the other away.
@@ -68,6 +74,7 @@ pub fn remove(home: &Home, names: &[String]) -> Result<()> {
             std::fs::remove_file(&path).with_context(|| format!("Could not remove {}", path.display()))
         }
         Model::Ocr => ocr::files_in(&home.models()).remove(),
+        Model::Embedding => embedding::files_in(&home.models()).remove(),
     })
 }
 
@@ -83,13 +90,19 @@ pub fn whisper_file(home: &Home, config: &Config, task: &Task) -> Result<PathBuf
 enum Model {
     Whisper(&'static WhisperModel),
     Ocr,
+    Embedding,
 }
 
 fn named(names: &[String]) -> Result<Vec<Model>> {
     let model = |name: &String| match WhisperModel::named(name) {
         _ if name.eq_ignore_ascii_case(ocr::NAME) => Ok(Model::Ocr),
+        _ if name.eq_ignore_ascii_case(embedding::NAME) => Ok(Model::Embedding),
         Ok(model) => Ok(Model::Whisper(model)),
-        Err(error) => bail!("{error}. The models for screen text are called {}.", ocr::NAME),
+        Err(error) => bail!(
+            "{error}. The models for screen text are called {}, and that for search {}.",
+            ocr::NAME,
+            embedding::NAME
+        ),
     };
     names.iter().map(model).collect()
 }

@@ -1,7 +1,7 @@
 //! The answer of `search`.
 
 use crate::base::time::stamp;
-use crate::ops::library::search::{Hit, Results};
+use crate::ops::library::search::{Hit, How, Results};
 use crate::present::listings::{age_of, warnings};
 use crate::report::markdown::{Row, code, render};
 use crate::search::excerpt;
@@ -18,9 +18,12 @@ pub fn results(results: &Results, query: &str, bytes: usize) -> String {
         None if searched == 0 => {
             "No hits: there are no sessions to search. Watch a recording, or widen `since`.\n".to_owned()
         }
-        None => format!("No hits for {query} in {searched} sessions, exact or near.\n"),
+        None => format!(
+            "No hits for {query} in {searched} sessions. Try one word that was on the screen, part of a name, or what was \
+             clicked. `list` shows what has been watched.\n"
+        ),
         Some(hit) if hit.near => {
-            format!("No exact match for {query} in {searched} sessions. These are near matches.\n")
+            format!("No exact match for {query} in {searched} sessions. These are the nearest.\n")
         }
         Some(_) => format!("Hits for {query} in {searched} sessions, best first.\n"),
     };
@@ -47,7 +50,12 @@ fn rows(number: usize, hit: &Hit, query: &str, is_known: bool) -> Vec<Row> {
         Kind::Done => format!("done at {}", stamp(hit.time)),
         Kind::Title => format!("title at {}", stamp(hit.time)),
     };
-    let near = if hit.near { " (near match)" } else { "" };
+    let near = match hit.how {
+        How::Exact => "",
+        How::Near => " (near match)",
+        How::Partial => " (partial match)",
+        How::Meaning => " (close in meaning)",
+    };
     let mut rows = vec![Row::prose(format!("\n{number}. {} {when}{near}", code(&hit.session)))];
     rows.extend((!is_known).then(|| Row::prose(format!("Source: {}, {}", code(&hit.source), age_of(hit.created)))));
     if let Some(frame) = hit.frame.as_ref().map(|frame| code(&frame.to_string_lossy())) {

@@ -7,7 +7,7 @@ use crate::ops::live::wait::Waited;
 use crate::ops::live::{Clip, Recorded};
 use crate::ops::watch::Watched;
 use crate::report::view::Part;
-use crate::report::{timeline, trouble};
+use crate::report::{outcome, timeline, trouble};
 use crate::session::frames::KeptFrame;
 use crate::store::session_folder::REPORT_FILE;
 use crate::store::sessions::Stored;
@@ -50,6 +50,7 @@ pub fn watched(watched: &Watched) -> Value {
     let story = Story::of(&stored.session, stored.session.about.range);
     let mut value = session(stored, &story);
     value["trouble"] = trouble::json(stored, &story);
+    value["ending"] = outcome::json(&story);
     value["folded"] = timeline::folded(&story);
     value["warnings"] = stored.session.all_warnings().chain(&watched.notes).cloned().collect();
     value["reused"] = watched.reused.into();
@@ -81,6 +82,7 @@ pub fn screenshot(Screenshot { stored, notes, .. }: &Screenshot) -> Value {
 pub fn waited(Waited { stored, result, before, after, notes }: &Waited) -> Value {
     let mut more = json!(result);
     more["outcome"] = result.trigger.map_or(json!("timed_out"), |trigger| json!(trigger));
+    more["trouble"] = trouble::json(stored, &Story::of(&stored.session, stored.session.about.range));
     (more["before"], more["after"]) = (json!(before), json!(after));
     captured(stored, notes, more)
 }

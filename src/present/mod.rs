@@ -1,5 +1,6 @@
 //! An operation's result as a reply, a listing or JSON.
 
+pub mod comparison;
 pub mod hits;
 pub mod json;
 pub mod listings;

@@ -5,7 +5,7 @@ use crate::report::markdown::{Row, code, fitting};
 use crate::report::{heading, outline, screen};
 use crate::search::lines::{Kind, SearchLine};
 use crate::search::query::Match;
-use crate::search::{excerpt, lines, query};
+use crate::search::{excerpt, lines, partial, query};
 use crate::session::Session;
 use crate::story::Story;
 use crate::story::outline::Section;
@@ -16,16 +16,12 @@ const MOST_SECTIONS: usize = 3;
 /// With fewer, there is nothing to choose between.
 const FEWEST_SECTIONS: usize = 3;
 const MOST_TIMES: usize = 3;
-const FILLER: [&str; 32] = [
-    "a", "about", "an", "and", "any", "are", "around", "at", "do", "does", "find", "for", "happens", "how", "in", "is",
-    "it", "look", "me", "of", "on", "or", "show", "that", "the", "this", "to", "was", "what", "when", "where", "why",
-];
 
 /// The section fits in `bytes`. Whatever it leaves out is still in the timeline.
 pub fn section<'a>(session: &'a Session, story: &Story<'a>, focus: &str, bytes: usize) -> Vec<Row> {
     let (times, words) = parse(focus);
     let mut parts: Vec<Vec<Row>> = times.iter().take(MOST_TIMES).map(|&time| moment(session, story, time)).collect();
-    let lines = lines::of(session);
+    let lines = lines::of(session, story);
     let found = query::with_any(&words, &lines);
     let sections = outline::sections(session, story, outline::MOST_ALONE);
     parts.push([best_sections(&sections, &lines, &found), best_lines(&lines, &found, &words.join(" "))].concat());
@@ -60,7 +56,7 @@ fn parse(focus: &str) -> (Vec<f64>, Vec<String>) {
             || at.checked_sub(1).is_some_and(|before| ["at", "around"].contains(&tokens[before]));
         match token.parse::<Time>() {
             Ok(Time(time)) if is_marked => times.push(time),
-            _ if token.is_empty() || FILLER.contains(&token) || (is_unit(token) && !times.is_empty()) => {}
+            _ if token.is_empty() || partial::is_filler(token) || (is_unit(token) && !times.is_empty()) => {}
             // Without its plural ending, a word finds both forms.
             _ => words.push(token.strip_suffix('s').filter(|stem| stem.len() >= 4).unwrap_or(token).to_owned()),
         }

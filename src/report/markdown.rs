@@ -28,6 +28,10 @@ impl Row {
         Self { time: None, text: format!("{gutter}{space}| {}", plain(text)), is_quoted: true }
     }
 
+    pub fn extended(&self, more: &str) -> Self {
+        Self { text: format!("{}{more}", self.text), ..*self }
+    }
+
     pub fn at(self, time: f64) -> Self {
         Self { time: Some(time), ..self }
     }

@@ -9,6 +9,7 @@ mod head;
 pub mod markdown;
 mod motion;
 mod origin;
+pub mod outcome;
 pub mod outline;
 pub mod overview;
 pub mod screen;

@@ -28,9 +28,20 @@ pub fn brief_events(session: &Session, story: &Story) -> Vec<Row> {
     let is_echo = |event: &&Event| {
         let lines = lines_of(story, event);
         let is_known = |line: &Placed| told.contains(&line.id) || command(line.text()) == Some("");
-        wordless::is_echo(&story.track, event) || (!lines.is_empty() && lines.iter().all(is_known))
+        wordless::is_echo(&story.track, event)
+            || (!lines.is_empty() && 4 * lines.iter().filter(|it| is_known(it)).count() >= 3 * lines.len())
     };
     let (echoes, events): (Vec<&Event>, Vec<&Event>) = events.partition(is_echo);
+    // What flickers without a word, again and again in one place, is told once.
+    let is_repeat = |at: usize| {
+        let mut earlier =
+            events[..at].iter().rev().take(MOST_EVENTS).filter(|it| it.bounds.distance(events[at].bounds) <= 4);
+        earlier.nth(2).is_some() && lines_of(story, events[at]).is_empty()
+    };
+    let (repeats, events) = (
+        (0..events.len()).filter(|&at| is_repeat(at)).count(),
+        Vec::from_iter((0..events.len()).filter(|&at| !is_repeat(at)).map(|at| events[at])),
+    );
     let mut rows = Vec::new();
     for event in events.iter().take(MOST_EVENTS) {
         let kept = session.frames.iter().find(|frame| frame.index == event.frame);
@@ -52,18 +63,25 @@ pub fn brief_events(session: &Session, story: &Story) -> Vec<Row> {
     if events.len() > MOST_EVENTS {
         rows.push(Row::prose(format!("- {} more, tagged brief in the timeline", events.len() - MOST_EVENTS)));
     }
+    if repeats > 0 {
+        rows.push(Row::prose(format!("- {repeats} more in the same places, without text")));
+    }
     if !echoes.is_empty() {
         rows.push(Row::prose(format!(
-            "- {} of a caret or a status line, as keys were pressed",
+            "- {} of a caret, a status line or suggestions, as keys were pressed",
             counted(echoes.len(), "flicker")
         )));
     }
     titled("Brief events", rows)
 }
 
-/// The lines that are only a row of `change` read again, under a caret or half typed.
+/// The lines that are only a row of `change` read again, under a caret or half typed, or that come with typing.
 fn misreadings(change: &Change) -> Vec<usize> {
-    let What::New { row, .. } = &change.what else { return Vec::new() };
+    let row = match &change.what {
+        What::New { row, .. } => &row[..],
+        What::Passing { .. } | What::Status { .. } => &[],
+        _ => return Vec::new(),
+    };
     let is_variant = |other: &&Placed| !other.is_number() && row.iter().all(|line| line.text() != other.text());
     change.folded.iter().filter(is_variant).map(|line| line.id).collect()
 }

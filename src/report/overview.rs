@@ -1,10 +1,10 @@
-//! The default view, which is the report: the sections that matter most, then the timeline.
+//! The default view, which is the report: the outcome and the sections that matter most, then the timeline.
 
 use crate::report::markdown::{Row, size};
 use crate::report::view::{Input, View};
-use crate::report::{head, motion, origin, outline, steps, timeline, trouble};
+use crate::report::{head, motion, origin, outcome, outline, steps, timeline, trouble};
 
-/// A report opens with an outline if it covers this many seconds, or has this many bytes.
+/// A report has an outline if it covers this many seconds, or has this many bytes.
 const LONG: f64 = 300.0;
 const LARGE: usize = 16_000;
 
@@ -28,5 +28,5 @@ fn rows(Input { session, story, .. }: Input) -> Vec<Row> {
     .concat();
     let is_long = story.range.length() >= LONG || size(&first) + size(&timeline) >= LARGE;
     let outline = if is_long { outline::rows(session, story, &timeline, outline::MOST_IN_REPORT) } else { Vec::new() };
-    [outline, first, timeline].concat()
+    [outcome::rows(story), outline, first, timeline].concat()
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::base::sorted::between;
 use crate::base::time::stamp;
 use crate::report::markdown::{Row, clipped};
 use crate::report::screen::{line_text, row_text};
@@ -18,6 +19,8 @@ const SHORT_STAY: f64 = 1.0;
 /// Output stays with its command until it pauses for this many seconds, or has this many rows.
 const LONGEST_PAUSE: f64 = 2.0;
 const MOST_OUTPUT: usize = 30;
+/// A frame goes without a heading only within this many seconds of one that has, and as far from any speech.
+const NEARBY: f64 = 5.0;
 /// Of a line that was given before.
 const REMINDER: usize = 48;
 
@@ -27,7 +30,9 @@ pub fn rows(session: &Session, story: &Story) -> Vec<Row> {
     let said = speech::within(session, range);
     if !session.frames.is_empty() {
         let then = if said.is_empty() { "" } else { ", and what was said while it was shown" };
-        rows.push(Row::prose(format!("Under each frame is the text that changed on the way to it{then}.")));
+        rows.push(Row::prose(format!(
+            "Under each frame is the text that changed on the way to it{then}. After + are later frames with none."
+        )));
     }
     let mut unsaid: &[&Segment] = &said;
     let mut said_before = |time: f64| {
@@ -38,13 +43,23 @@ pub fn rows(session: &Session, story: &Story) -> Vec<Row> {
     let mut rest = &filed[..];
     let opening = session.frame_at(range.start).filter(|frame| frame.time < range.start);
     let frames = opening.into_iter().chain(session.frames.iter().filter(|frame| range.contains(frame.time)));
+    let mut last_heading = (None, range.start);
     for frame in frames.map(Some).chain([None]) {
         let until = frame.map_or(f64::INFINITY, |frame| frame.time.max(range.start));
         let shown = rest.split_off(..rest.partition_point(|&(time, _)| time <= until)).unwrap_or_default();
         // What is said once new text has appeared belongs beside that text, not under the frame before.
         rows.extend(said_before(shown.first().map_or(until, |(_, change)| change.time)));
         let after_last = || shown.first().map(|(_, change)| Row::prose("### After that frame").at(change.time));
-        rows.extend(frame.map(frame_row).or_else(after_last));
+        // A frame with nothing under it is only named, after the one before it.
+        let is_spoken = !between(&said, |it| it.start, last_heading.1, until + NEARBY).is_empty();
+        let is_bare = shown.is_empty() && !is_spoken && until - last_heading.1 <= NEARBY;
+        match frame.filter(|_| is_bare).zip(last_heading.0) {
+            Some((frame, at)) => rows[at] = Row::extended(&rows[at], &format!(" +{}", frame.file())),
+            None => {
+                last_heading = (frame.map(|_| rows.len()), until);
+                rows.extend(frame.map(frame_row).or_else(after_last));
+            }
+        }
         let mut last_gutter = String::new();
         for together in shown.chunk_by(|(_, a), (_, b)| a.time == b.time) {
             let (time, said) = (together[0].1.time, said_before(together[0].1.time));
@@ -112,6 +127,9 @@ fn gutter(change: &Change, end: Option<f64>, opening: f64) -> String {
             .map_or(time.clone(), |end| format!("{time}-{}", stamp(end))),
         What::Edit { values: 2, .. } => time,
         What::Edit { values, until, .. } => format!("{time}-{}, {values} values", stamp(until)),
+        What::Passing { lines, until, .. } => {
+            format!("{time}-{} suggestions or keys, {lines} lines from", stamp(until))
+        }
         What::Status { values: 1, .. } => time,
         What::Status { values, until, .. } => format!("{time}-{} editor status, {values} values from", stamp(until)),
         What::Back { rows: 1, .. } => format!("{time} again"),
@@ -128,7 +146,9 @@ pub fn text(change: &Change) -> String {
     match &change.what {
         What::New { label, row } => labelled(label, row_text(row)),
         What::Edit { label, from, to, .. } => labelled(label, edit(from.text(), &line_text(to))),
-        What::Back { first, .. } | What::Status { first, .. } => clipped(first.text(), REMINDER),
+        What::Back { first, .. } | What::Status { first, .. } | What::Passing { first, .. } => {
+            clipped(first.text(), REMINDER)
+        }
         What::Gone { first, .. } => clipped(&row_text(first), 2 * REMINDER),
     }
 }

@@ -64,6 +64,15 @@ pub fn summary(session: &Session, story: &Story) -> Vec<Row> {
     rows
 }
 
+/// What came after the first frame, for the reply of a wait.
+pub fn since_start(session: &Session, story: &Story) -> Vec<Row> {
+    let new = story.troubles().iter().filter(|it| it.last_start() > story.range.start);
+    let rows = Vec::from_iter(new.flat_map(|it| entry(session, story, it)));
+    let shown = fitting(&rows, WHOLE);
+    let more = (shown.len() < rows.len()).then(|| Row::prose("The errors view has the rest."));
+    rows.first().map(|_| Row::prose("Trouble:")).into_iter().chain(shown.iter().cloned()).chain(more).collect()
+}
+
 /// One that shows all of it, if any does.
 fn frame<'a>(session: &'a Session, trouble: &Trouble) -> Option<&'a KeptFrame> {
     let last = trouble.rows.last().and_then(|row| session.frame_showing(row[0].span));
@@ -101,6 +110,10 @@ fn entry(session: &Session, story: &Story, trouble: &Trouble) -> Vec<Row> {
         trouble.rows.iter().map(|row| row_text(row)).collect()
     };
     rows.extend(texts.iter().map(|text| Row::quoted("", text)));
+    rows.extend(trouble.put_right.map(|(time, line)| match line {
+        Some(line) => Row::quoted(&format!("later passed, at {}", stamp(time)), &line_text(&line)),
+        None => Row::prose(format!("It was cleared at {}.", stamp(time))),
+    }));
     rows
 }
 
@@ -114,6 +127,7 @@ pub fn json(stored: &Stored, story: &Story) -> Value {
             "lines": layout::texts(&trouble.rows, |line| line.text().to_owned()),
             "frame": frame(&stored.session, trouble).map(|frame| stored.path_of(frame).to_string_lossy().into_owned()),
             "again": trouble.again,
+            "put_right": trouble.put_right.map(|(time, _)| time),
             "after": cause(story, trouble).map(|(time, text)| json!({"time": time, "text": text})),
         })
     };

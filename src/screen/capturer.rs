@@ -9,6 +9,7 @@ use crate::base::config::Config;
 use crate::base::task::Task;
 use crate::base::time::{stamp, to_millisecond};
 use crate::screen::target::{Subject, Target};
+use crate::screen::x11::damage::DamageWatcher;
 use crate::screen::x11::input::{InputLogger, Scope};
 use crate::screen::{Grabber, Purpose};
 use crate::session::capture::{Backend, CapturedArea};
@@ -100,6 +101,14 @@ impl Capturer {
             Some(InputEvent { time: to_millisecond(at.checked_duration_since(began)?.as_secs_f64()), input })
         };
         logger.events.try_iter().filter_map(event).collect()
+    }
+
+    /// Tells whether something was drawn in the target since it was last called. None where the system does not say.
+    pub fn damage(&self) -> Option<impl Fn() -> bool + use<>> {
+        let CapturedArea { bounds, rect, .. } = self.area;
+        let area = if self.window.is_some() { rect } else { Some(bounds.part(rect)) };
+        let watcher = (self.backend == Backend::X11).then(|| DamageWatcher::start(self.window, area))??;
+        Some(move || watcher.take())
     }
 
     /// Seconds since the first frame.

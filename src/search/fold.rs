@@ -22,7 +22,8 @@ impl Form {
     }
 }
 
-fn without_accents(text: &str) -> String {
+/// In lower case.
+pub fn without_accents(text: &str) -> String {
     let mut plain = String::new();
     // Only Latin, Greek and Cyrillic accents go. Other scripts' marks make other letters.
     for letter in text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().flat_map(char::to_lowercase) {

@@ -42,7 +42,7 @@ pub struct SearchLine<'a> {
 }
 
 /// Each kind in order of time.
-pub fn of(session: &Session) -> Vec<SearchLine<'_>> {
+pub fn of<'a>(session: &'a Session, story: &Story) -> Vec<SearchLine<'a>> {
     let unseen = |text, kind, start, end| SearchLine {
         text,
         kind,
@@ -68,7 +68,6 @@ pub fn of(session: &Session) -> Vec<SearchLine<'_>> {
     let chapters = session.chapters.iter().map(|chapter| (chapter.title.as_str(), chapter.start));
     let titles = title.map(|title| (title, range.start)).into_iter().chain(chapters);
     let titles = titles.map(|(text, start)| unseen(text.into(), Kind::Title, start, start));
-    let story = Story::of(session, range);
     let done = story.steps().iter().map(|step| unseen(step.describe().into(), Kind::Done, step.time, step.end));
     seen.chain(said).chain(titles).chain(done).collect()
 }

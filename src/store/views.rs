@@ -22,6 +22,16 @@ fn is_view(name: &str) -> bool {
         r"^(index\.html|video\.(mp4|mkv|webm)|sheet-[0-9a-f]{8}\.png|(frame-\d+|[0-9a-f]{32})(-\d+x\d+-\d+-\d+)?\.png)$"
     )
     .is_match(name)
+        || compared_with(name).is_some()
+}
+
+/// A comparison is kept with the second session, and named after the first so that it goes with either.
+pub fn comparison_name(first: &str) -> String {
+    format!("compare-{first}.png")
+}
+
+fn compared_with(name: &str) -> Option<&str> {
+    name.strip_prefix("compare-")?.strip_suffix(".png")
 }
 
 pub fn save(home: &Home, session: &str, name: &str, content: &[u8]) -> Result<PathBuf> {
@@ -44,7 +54,12 @@ pub fn move_in(home: &Home, session: &str, file: &Path) -> Result<PathBuf> {
 pub fn sweep(home: &Home, removed: &[&str]) {
     let sessions = Sessions::of(home);
     let is_orphan = |id: &str| removed.contains(&id) || (is_session_id(id) && !sessions.folder(id).exists());
-    for folder in entries(&home.root.join(FOLDER)).filter(|folder| is_orphan(&name_of(folder))) {
-        files::remove_own(&folder, is_view);
+    for folder in entries(&home.root.join(FOLDER)) {
+        if is_orphan(&name_of(&folder)) {
+            files::remove_own(&folder, is_view);
+        } else if sessions.folder(&name_of(&folder)).exists() {
+            let stale = entries(&folder).filter(|file| compared_with(&name_of(file)).is_some_and(is_orphan));
+            stale.for_each(|file| drop(std::fs::remove_file(file)));
+        }
     }
 }

@@ -3,12 +3,15 @@
 mod appearances;
 pub mod changes;
 mod colour;
+pub mod comparison;
 pub mod documents;
 #[cfg(test)]
 mod fixture;
 mod gutter;
 pub mod layout;
+pub mod outcome;
 pub mod outline;
+mod popups;
 mod scroll;
 pub mod secrets;
 pub mod steps;
@@ -26,15 +29,17 @@ use crate::session::span::Span;
 use crate::story::appearances::Appearance;
 use crate::story::changes::Change;
 use crate::story::documents::Document;
+use crate::story::outcome::Outcome;
 use crate::story::outline::Section;
 use crate::story::scroll::Scrolls;
 use crate::story::steps::{Kind, Step};
-use crate::story::track::Track;
+use crate::story::track::{Placed, Track};
 use crate::story::trouble::Trouble;
 pub use crate::story::words::command;
 
 /// An error that comes within this many seconds of a step is put down to it.
 const LATEST_CONSEQUENCE: f64 = 5.0;
+const FEWEST_SCROLLED: usize = 30;
 
 /// One stretch of a text track. Each part is worked out when it is first asked for.
 pub struct Story<'a> {
@@ -84,7 +89,26 @@ impl<'a> Story<'a> {
     }
 
     pub fn changes(&self) -> &[Change<'a>] {
-        self.changes.get_or_init(|| changes::changes(&self.track, self.scrolls(), self.appearances(), self.range))
+        self.changes.get_or_init(|| {
+            let runs = self.interaction.iter().flat_map(|seen| &seen.typing).map(|run| (run.start, run.end));
+            let mut keystrokes = Vec::from_iter(runs);
+            keystrokes.sort_by(|a, b| a.1.total_cmp(&b.1));
+            changes::changes(&self.track, self.scrolls(), self.appearances(), &keystrokes, self.range)
+        })
+    }
+
+    pub fn outcome(&self) -> Outcome<'a> {
+        outcome::outcome(&self.track, self.appearances(), self.troubles(), self.range)
+    }
+
+    /// Whether most of its text is code or a log that went by in a scrolled pane.
+    pub fn is_mostly_scrolled(&self) -> bool {
+        let lines = || self.appearances().iter().map(|it| it.line);
+        let scrolled = Vec::from_iter(lines().filter(scroll::has_scrolled));
+        let length = |line: Placed| line.text().len();
+        scrolled.len() >= FEWEST_SCROLLED
+            && 2 * scrolled.iter().copied().map(length).sum::<usize>() >= lines().map(length).sum()
+            && layout::cell(&scrolled).is_some_and(|(_, is_fixed)| is_fixed)
     }
 
     pub fn troubles(&self) -> &[Trouble<'a>] {

@@ -68,7 +68,7 @@ pub fn is_status(text: &str) -> bool {
     static STATUS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"^\W*(INSERT|VISUAL( LINE| BLOCK)?|REPLACE)\W*--|^\d+, ?\d+(-\d+)?( +(All|Top|Bot|\d+%))?$",
-            r#"|\bLn \d+, ?Col \d+|" (\[New\]|.*\d+L, \d+[BC]\b)|^\(END\)$|GNU nano \d|\^[GX] (Get )?(Help|Exit)"#,
+            r#"|\bLn ?\d+, ?Col ?\d+|\d% ?\| ?\d+:\d*|" (\[New\]|.*\d+L, \d+[BC]\b)|^\(END\)$|GNU nano \d|\^[GX] (Get )?(Help|Exit)"#,
         ))
     });
     STATUS.is_match(text)

@@ -18,6 +18,7 @@ use crate::vision::grid::Grid;
 const IDLE_CHANGES: u8 = 3;
 /// Except at every this many looks, in case new text stands right beside a spinner.
 const THOROUGH_EVERY: u32 = 10;
+const FEWEST_FLOODED: usize = 8;
 /// A difference in brightness that is ink rather than rounding.
 const INK: u8 = 24;
 
@@ -33,6 +34,8 @@ pub struct TextDiff {
     /// Rows, from top to bottom.
     pub appeared: Vec<String>,
     pub gone: Vec<String>,
+    /// Many rows were replaced and none had scrolled, so others may have come and gone between the two looks.
+    pub has_gap: bool,
 }
 
 impl TextDiff {
@@ -76,7 +79,10 @@ impl TextDiffer {
         self.unread_looks = 0;
         let areas = Grid::new(frame.layout).regions((0..self.tiles.len()).filter(|&tile| self.tiles[tile].0), 1);
         let (mut diff, mut readings) = (TextDiff::default(), Vec::new());
-        for row in changed_rows(&self.known, frame, &areas) {
+        let (rows, has_scrolled) = changed_rows(&self.known, frame, &areas);
+        let is_replaced = |row: &ChangedRow| !row.old.is_empty() && !row.new.is_empty();
+        diff.has_gap = !has_scrolled && rows.len() >= FEWEST_FLOODED && rows.first().is_some_and(is_replaced);
+        for row in rows {
             let (old, new) = (self.read(&row.old, true)?, self.read(&row.new, false)?);
             let [before, after] = [&old, &new].map(|texts| texts.join(" ").trim().to_owned());
             let is_one_glyph = changed_width(&self.known, frame, row.bounds) <= row.bounds.height() + 2;
@@ -96,6 +102,13 @@ impl TextDiffer {
         Ok(diff)
     }
 
+    /// Every line of `frame`, from the top.
+    pub fn read_all(&mut self, frame: &Frame) -> Result<Vec<String>> {
+        let mut lines = detect_lines(frame, &[frame.layout.bounds()]);
+        lines.sort_by_key(|line| line.bounds.top);
+        self.read(&lines, false)
+    }
+
     fn read(&mut self, detect_lines: &[DetectedLine], is_known: bool) -> Result<Vec<String>> {
         let read = |line: &DetectedLine| {
             if let Some((_, text)) = self.readings.iter().find(|(bounds, _)| is_known && *bounds == line.bounds) {
@@ -109,8 +122,8 @@ impl TextDiffer {
     }
 }
 
-/// The rows of `areas`, from the top, without the lines that stayed or only scrolled.
-fn changed_rows(before: &Frame, after: &Frame, areas: &[Rect]) -> Vec<ChangedRow> {
+/// The rows of `areas`, from the top, without the lines that stayed or only scrolled. Also tells whether any did.
+fn changed_rows(before: &Frame, after: &Frame, areas: &[Rect]) -> (Vec<ChangedRow>, bool) {
     let (mut old, mut new) = (detect_lines(before, areas), detect_lines(after, areas));
     let mut votes: HashMap<(i32, i32), usize> = HashMap::new();
     for line in &new {
@@ -148,7 +161,7 @@ fn changed_rows(before: &Frame, after: &Frame, areas: &[Rect]) -> Vec<ChangedRow
         if is_new { &mut row.new } else { &mut row.old }.push(line);
     }
     rows.sort_by_key(|row| row.bounds.top);
-    rows
+    (rows, scroll.is_some())
 }
 
 /// From the first column of `bounds` that differs to the last.

@@ -43,8 +43,13 @@ impl Script {
 pub fn log_odds(read: &str) -> [f32; 7] {
     // Signs say more of a line's subject than of its script.
     let alphabet = Vec::from_iter((b'0'..=b'z').filter(u8::is_ascii_alphanumeric));
-    let kind = |it: u8| usize::from(it.is_ascii_lowercase()) + 2 * usize::from(it.is_ascii_uppercase()) + 3 * usize::from(it.is_ascii_digit());
-    let symbol = |(before, letter): (u8, u8)| Some(kind(before) * alphabet.len() + alphabet.binary_search(&letter).ok()?);
+    let kind = |it: u8| {
+        usize::from(it.is_ascii_lowercase())
+            + 2 * usize::from(it.is_ascii_uppercase())
+            + 3 * usize::from(it.is_ascii_digit())
+    };
+    let symbol =
+        |(before, letter): (u8, u8)| Some(kind(before) * alphabet.len() + alphabet.binary_search(&letter).ok()?);
     let letters = || [b' '].into_iter().chain(read.bytes()).zip(read.bytes()).filter_map(symbol);
     let likelihood = |row: usize| letters().map(|letter| MODEL[row][letter]).sum::<f32>();
     let usual = likelihood(0).max(likelihood(1));

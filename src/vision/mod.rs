@@ -4,6 +4,7 @@ pub mod activity;
 pub mod alpha;
 pub mod change;
 pub mod colour;
+pub mod comparison;
 pub mod convert;
 pub mod cuts;
 pub mod difference;

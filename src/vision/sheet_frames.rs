@@ -13,6 +13,7 @@ const MINOR_SHARE: f32 = 0.04;
 const LONGEST_GAP: f64 = 2.5;
 /// What a step did is in view this many seconds later.
 const RESULT_OF_STEP: f64 = 0.7;
+const MOST_AT_ONCE: usize = 3;
 const MARGIN: i32 = 40;
 const SMALLEST_ZOOM: (i32, i32) = (320, 180);
 /// A zoom to more of the picture than this gains nothing.
@@ -40,6 +41,8 @@ pub struct FrameSelector<'a> {
     changes: Vec<f64>,
     /// When each of the person's steps is best seen, in order.
     steps: Vec<f64>,
+    /// Likewise for errors.
+    errors: Vec<f64>,
 }
 
 impl<'a> FrameSelector<'a> {
@@ -60,11 +63,11 @@ impl<'a> FrameSelector<'a> {
             .chain(moving.filter(|&time| time > first + ROUNDING && time <= last))
             .collect();
         let movements = motion.intervals.iter().filter(is_movement).copied().collect();
-        Self { times, flashes, transitions, movements, changes, steps: Vec::new() }
+        Self { times, flashes, transitions, movements, changes, steps: Vec::new(), errors: Vec::new() }
     }
 
-    pub fn favouring(self, steps: Vec<f64>) -> Self {
-        Self { steps, ..self }
+    pub fn favouring(self, steps: Vec<f64>, errors: Vec<f64>) -> Self {
+        Self { steps, errors, ..self }
     }
 
     pub fn is_still(&self) -> bool {
@@ -77,9 +80,16 @@ impl<'a> FrameSelector<'a> {
             return self.times.to_vec();
         }
         let (mut chosen, last) = (BTreeSet::new(), self.times.len() - 1);
+        // Where there is a story to tell, no one moment may take more than its before, during and after.
+        let reach = if self.steps.is_empty() && self.errors.is_empty() {
+            0.0
+        } else {
+            (self.times[last] - self.times[0]) / (2 * budget) as f64
+        };
         let take = |chosen: &mut BTreeSet<usize>, frames: &[usize]| {
             for &frame in frames {
-                if chosen.len() < budget {
+                let is_close = |other: &&usize| (self.times[**other] - self.times[frame.min(last)]).abs() < reach;
+                if chosen.len() < budget && chosen.iter().filter(is_close).count() < MOST_AT_ONCE {
                     chosen.insert(frame.min(last));
                 }
             }
@@ -99,6 +109,8 @@ impl<'a> FrameSelector<'a> {
             _ => 2,
         };
         take(&mut chosen, &[last, 0][..ends]);
+        let errors = self.errors.iter().step_by(self.errors.len().div_ceil(budget.div_ceil(4)).max(1));
+        errors.for_each(|&time| take(&mut chosen, &[self.frame_at(time)]));
         // A screen full of flashes must leave room for the rest.
         let flashes = &self.flashes[..self.flashes.len().min(budget.div_ceil(2))];
         let shown = Vec::from_iter(flashes.iter().map(|flash| self.frame_at(flash.time)));
@@ -224,7 +236,8 @@ mod tests {
     #[test]
     fn steps_and_their_results_come_before_lesser_changes() {
         let times = Vec::from_iter((0..100).map(|frame| f64::from(frame) / 2.0));
-        let selector = FrameSelector::new(&times, &Motion::default(), Vec::new()).favouring(vec![10.0, 30.0]);
+        let selector =
+            FrameSelector::new(&times, &Motion::default(), Vec::new()).favouring(vec![10.0, 30.0], Vec::new());
         assert_eq!(selector.cells(6), [0.0, 10.0, 10.5, 30.0, 30.5, 49.5]);
     }
 

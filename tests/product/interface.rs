@@ -53,6 +53,7 @@ fn json_fields_are_pinned() {
         "open --no-browser",
         "watch log.mp4",
         "read latest --view document",
+        "compare Desktop/a.mp4 log.mp4",
         "forget latest",
         "prune",
     ];

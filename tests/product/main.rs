@@ -10,6 +10,7 @@ mod captions;
 #[cfg(target_os = "linux")]
 mod capture;
 mod clutter;
+mod compare;
 #[cfg(target_os = "linux")]
 mod control_page;
 mod crowds;

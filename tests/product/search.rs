@@ -213,3 +213,27 @@ async fn a_flood_of_hits_fits_one_reply() {
     let reply = Client::start(&user).await.call("search", json!({"query": "match", "limit": 400})).await.unwrap();
     assert!(reply.contains("more hits do not fit") && !reply.contains("\n## "), "{reply}");
 }
+
+#[test]
+fn a_remembered_query_finds_stems_and_parts_of_identifiers_after_the_exact_hits() {
+    let user = showing(&["the parsing of profiles", "quarterly sales figures"]);
+    store(&user, "two", &[("loadUserProfile failed to parse", 0.0, 1.0)], |_| {});
+    let hits = hits(&user, &["parsing of profiles"]);
+    let told = Vec::from_iter(hits.iter().map(|hit| [&hit["match"], &hit["text"]]));
+    assert_eq!(told, [["exact", "the parsing of profiles"], ["partial", "loadUserProfile failed to parse"]]);
+    assert_has(&user.run(&["search", "zxqv wombat"]), &["No hits", "Try one word", "MiniLM could not be fetched"]);
+}
+
+#[test]
+fn the_real_model_finds_by_meaning_and_nonsense_finds_nothing() {
+    let mut user = User::new();
+    user.env.push(("SCREENMIND_MODELS", format!("{}/models", env!("CARGO_TARGET_TMPDIR"))));
+    user.env.push(("SCREENMIND_MINILM_MIRROR", String::new()));
+    user.run(&["models", "fetch", "minilm"]);
+    for (id, line) in [("car", "The vehicle needs petrol"), ("cake", "Preheat the oven for the sponge qzxwvjkqqzx")] {
+        store(&user, id, &[(line, 0.0, 2.0)], |_| {});
+    }
+    let hits = hits(&user, &["automobile out of fuel"]);
+    assert_eq!([&hits[0]["session"], &hits[0]["match"]], ["car", "meaning"]);
+    assert!(found(&user, "blorft znargle").is_empty());
+}

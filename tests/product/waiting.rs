@@ -6,13 +6,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::client::Client;
+use crate::support::clip::sentence;
 use crate::support::desktop::{Desktop, Terminal};
 use crate::support::{Process, assert_has, eventually, names};
 
 /// Runs `meanwhile` once the first frame has been taken.
 fn wait(desktop: &Desktop, options: &[&str], meanwhile: impl FnOnce()) -> Value {
     let mut command = desktop.user.command();
-    command.args(["wait-for-change", "--json", "--poll-interval", "0.5"]).args(options);
+    command.args(["wait-for-change", "--json"]).args(options);
+    command.args(["--poll-interval", "0.5"].iter().filter(|_| !options.contains(&"--poll-interval")));
     let (waiter, scratch) = (Process(command.stdout(Stdio::piped()).spawn().unwrap()), desktop.user.home().join("tmp"));
     eventually("the first frame", || names(&scratch).iter().any(|name| scratch.join(name).join("before.png").exists()));
     meanwhile();
@@ -130,4 +132,28 @@ fn a_long_quiet_is_not_taken_for_a_hung_decoder() {
         terminal.print("\nAll tests passed\n");
     });
     assert_eq!(waited["new_text"], json!(["All tests passed"]));
+}
+
+#[test]
+fn a_failure_that_scrolls_away_between_polls_leads_the_reply() {
+    let desktop = Desktop::new();
+    let terminal = desktop.terminal("Shell", "60x20+0+0", "Starting the build");
+    let waited = wait(&desktop, &["--stable-seconds", "2", "--poll-interval", "5", "--title", "Shell"], || {
+        std::thread::sleep(Duration::from_secs(2));
+        for number in 0..90 {
+            let line = if number == 20 { "test db::connect ... FAILED".to_owned() } else { sentence(number) };
+            terminal.print(&format!("{line}\n"));
+            std::thread::sleep(Duration::from_millis(30));
+        }
+    });
+    assert_eq!(waited["trouble"][0]["text"], "test db::connect ... FAILED", "{waited}");
+}
+
+#[test]
+fn a_build_that_has_ended_is_accepted_on_request_and_accents_do_not_matter() {
+    let desktop = Desktop::new();
+    let _terminal = desktop.terminal("Shell", "60x12+0+0", "Compiling thiserror\nCompilation terminée");
+    let waited = desktop.user.json(&["wait-for-change", "--until-text", "terminee", "--accept-existing"]);
+    assert_eq!(waited["outcome"], "already_there");
+    assert_has(&desktop.user.fails(&["wait-for-change", "--until-text", "ስህተት"]), &["cannot be read"]);
 }

@@ -21,6 +21,7 @@ use crate::store::home::Home;
 use crate::store::sessions::Sessions;
 use crate::story::Story;
 use crate::story::steps::Step;
+use crate::story::trouble::Trouble;
 use crate::vision::change::ChangeMap;
 use crate::vision::frame::Frame;
 use crate::vision::grid::Grid;
@@ -101,10 +102,13 @@ pub fn compose(
         Some(motion) => motion.clone(),
         None => footage.motion(range, part.unwrap_or(picture))?,
     };
-    let mut steps = Story::of(session, range).steps().to_vec();
+    let story = Story::of(session, range);
+    let mut steps = story.steps().to_vec();
     steps.retain(|step| step.point.is_none_or(|point| part.unwrap_or(picture).contains(point)));
-    let selector = FrameSelector::new(times, &motion, flashes(session, part.unwrap_or(picture)))
-        .favouring(steps.iter().map(Step::best_seen_at).collect());
+    let selector = FrameSelector::new(times, &motion, flashes(session, part.unwrap_or(picture))).favouring(
+        steps.iter().map(Step::best_seen_at).collect(),
+        story.troubles().iter().map(Trouble::best_seen_at).collect(),
+    );
     let crop = if options.crop == Crop::Auto { selector.area(picture, wanted.div_ceil(2)) } else { part };
     let area = crop.unwrap_or(picture);
     let planner = options.style.planner(area, crop.is_some());

@@ -1,5 +1,6 @@
 //! The operations on stored sessions.
 
+pub mod compare;
 pub mod export;
 pub mod footage;
 pub mod get_frame;
@@ -9,6 +10,7 @@ pub mod open;
 pub mod picture_files;
 pub mod read;
 pub mod redaction;
+mod related;
 pub mod retention;
 pub mod search;
 mod semaphore;

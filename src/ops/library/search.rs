@@ -1,5 +1,6 @@
 //! Searching every session.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -7,10 +8,12 @@ use serde::Serialize;
 
 use crate::base::task::Task;
 use crate::base::time::Since;
+use crate::ops::library::related::Related;
 use crate::search::index::{Entry, Tables};
 use crate::search::lines::Kind;
+use crate::search::partial::PassageId;
 use crate::search::query::{Match, Query};
-use crate::search::{Form, index};
+use crate::search::{Form, index, partial, passages};
 use crate::store::home::Home;
 use crate::store::sessions::Sessions;
 
@@ -34,6 +37,17 @@ pub struct Results {
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum How {
+    Exact,
+    /// With a typo or a lookalike.
+    Near,
+    /// With some of the query's words, in any of their forms.
+    Partial,
+    Meaning,
+}
+
 #[derive(Serialize)]
 pub struct Hit {
     pub session: String,
@@ -45,8 +59,10 @@ pub struct Hit {
     pub end: f64,
     pub text: String,
     pub kind: Kind,
-    /// Nothing matched exactly, and this is the like of the query.
+    /// It is no exact match.
     pub near: bool,
+    #[serde(rename = "match")]
+    pub how: How,
     pub before: Option<String>,
     pub after: Option<String>,
     /// The lines that hold the query's other words.
@@ -70,10 +86,35 @@ pub fn search(home: &Home, request: &Request, task: &Task) -> Result<Results> {
         for query in &queries {
             let (matches, more) = best(tables, &entries, query, request.limit)?;
             for (entry, found) in matches {
-                results.hits.push(hit(tables, &sessions, entry, &found, query.form)?);
+                results.hits.push(hit(
+                    tables,
+                    &sessions,
+                    entry,
+                    &found,
+                    if query.form == Form::Folded { How::Exact } else { How::Near },
+                )?);
             }
+            results.more = more;
             if !results.hits.is_empty() {
-                return Ok(Results { more, ..results });
+                break;
+            }
+        }
+        // Meaning is slow to search, and one word that was found has no parts to find.
+        let (is_empty, words) = (results.hits.is_empty(), partial::content_words(&request.query));
+        let is_phrase = words.len() > 1 && request.query.trim().contains(' ');
+        if is_empty || (is_phrase && results.hits.len() < request.limit) {
+            let related = Related { home, tables, entries: &entries, task }.find(
+                &request.query,
+                is_empty,
+                &mut results.warnings,
+            )?;
+            let found: HashSet<String> = results.hits.iter().map(|hit| hit.session.clone()).collect();
+            let entry_of = |id: PassageId| entries.iter().find(|it| it.number == id.0 && !found.contains(&it.id));
+            for (entry, ranked) in
+                related.iter().filter_map(|it| Some((entry_of(it.id)?, it))).take(request.limit - results.hits.len())
+            {
+                let how = if ranked.is_by_meaning { How::Meaning } else { How::Partial };
+                results.hits.push(hit(tables, &sessions, entry, &in_passage(tables, ranked.id, &words)?, how)?);
             }
         }
         Ok(results)
@@ -99,7 +140,19 @@ fn best<'a>(
     Ok((matches, has_more))
 }
 
-fn hit(tables: &Tables, sessions: &Sessions, entry: &Entry, found: &Match, form: Form) -> Result<Hit> {
+/// The line with the most of `words`, or else the longest, and with it the others that have any.
+fn in_passage(tables: &Tables, id: PassageId, words: &[String]) -> Result<Match> {
+    let weigh = |number: usize| {
+        let own = passages::words(&tables.line(id.0, number)?.text);
+        Ok((words.iter().filter(|word| own.contains(&word[..word.floor_char_boundary(5)])).count(), own.len(), number))
+    };
+    let mut lines = tables.passage(id)?.into_iter().map(weigh).collect::<Result<Vec<_>>>()?;
+    lines.sort_unstable_by(|a, b| b.cmp(a));
+    let with = lines.iter().skip(1).take(2).filter(|line| line.0 > 0 || lines[0].0 == 0).map(|line| line.2).collect();
+    Ok(Match { score: 0.0, line: lines.first().map_or(0, |line| line.2), with })
+}
+
+fn hit(tables: &Tables, sessions: &Sessions, entry: &Entry, found: &Match, how: How) -> Result<Hit> {
     let line = tables.line(entry.number, found.line)?;
     let text = |number: usize| tables.line(entry.number, number).map(|line| line.text);
     let [before, after] = line.neighbours.map(|number| number.map(text).transpose());
@@ -111,7 +164,8 @@ fn hit(tables: &Tables, sessions: &Sessions, entry: &Entry, found: &Match, form:
         time: line.start,
         end: line.end,
         kind: line.kind,
-        near: form == Form::Skeleton,
+        near: how != How::Exact,
+        how,
         before: before?,
         after: after?,
         with: found.with.iter().copied().map(text).collect::<Result<_>>()?,

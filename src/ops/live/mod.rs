@@ -4,6 +4,7 @@ mod capture_session;
 pub mod control;
 pub mod doctor;
 mod finalize;
+mod polling;
 pub mod record;
 pub mod screenshot;
 pub mod wait;

@@ -1,41 +1,36 @@
 //! Waiting for the screen to change, to show some text, or to go quiet.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex::RegexBuilder;
 
-use crate::analysis::wait_condition::{Criteria, Trigger, WaitCondition, WaitResult};
+use crate::analysis::wait_condition::{Criteria, Matcher, WaitCondition, WaitResult};
 use crate::base::config::Config;
 use crate::base::files;
 use crate::base::task::Task;
 use crate::media::remux;
 use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
 use crate::ops::live::finalize::{BLANK, end_at};
+use crate::ops::live::polling::{OPENING_END, Polled, Polling, look};
 use crate::ops::watch::ocr;
+use crate::screen::Purpose;
 use crate::screen::capturer::{Capturer, is_blank};
 use crate::screen::encoder::{Encoder, Output};
 use crate::screen::target::Target;
-use crate::screen::{Purpose, recorder};
-use crate::session::capture::{Capture, Ending, FrameStats, Kind};
+use crate::search::pattern::Pattern;
+use crate::session::capture::{Capture, FrameStats, Kind};
 use crate::store::home::Home;
 use crate::store::recordings::unix_time;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, VIDEO_FILE};
 use crate::store::sessions::Stored;
 use crate::text::one_shot::OneShotOcr;
 use crate::text::recognize::effort::Effort;
-use crate::vision::frame::Frame;
-use crate::vision::{convert, picture};
+use crate::vision::picture;
 
 const DEFAULT_WAIT: f64 = 300.0;
 const LONGEST_WAIT: f64 = 600.0;
 const SHORTEST_INTERVAL: f64 = 0.5;
-const LONGEST_PATTERN: usize = 1000;
-/// The first looks come at these times and are all recorded, so that the opening screen is read during the wait. A line is
-/// read once it has lasted a second, and the decoder holds a few frames back.
-const OPENING_LOOKS: [f64; 8] = [0.15, 0.3, 0.6, 1.0, 1.1, 1.2, 1.3, 1.4];
-const OPENING_END: f64 = OPENING_LOOKS[OPENING_LOOKS.len() - 1] + 0.1;
 
 #[derive(Clone)]
 pub struct Request {
@@ -44,6 +39,7 @@ pub struct Request {
     pub max_wait_seconds: Option<f64>,
     pub poll_interval: Option<f64>,
     pub until_text: Option<String>,
+    pub accept_existing: bool,
     pub stable_seconds: Option<f64>,
 }
 
@@ -62,28 +58,25 @@ struct Plan {
     notes: Vec<String>,
 }
 
-struct WaitOutcome {
-    condition: WaitCondition,
-    looks: Vec<f64>,
-    ended: Ending,
-}
-
 pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
-    let config = home.config()?;
-    let mut plan = Plan::new(request)?;
-    let ocr = open_ocr(home, &config, &mut plan)?;
+    let (mut config, mut plan) = (home.config()?, Plan::new(request)?);
+    let effort = ocr::prepare_for(request.until_text.as_deref().unwrap_or_default(), home, &mut config, task)?;
+    let ocr = open_ocr(home, &config, effort, &mut plan)?;
     let mut capturer = Capturer::open(&request.target, Purpose::Stills, &config, task)?;
     let (started, first) =
         (unix_time(), look(&mut capturer)?.context("The window was hidden before it was captured.")?);
-    let capture = CaptureSession::new(home, &config, Some(Effort::Fast))?;
+    let capture = CaptureSession::new(home, &config, Some(effort))?;
     let (video, before) = (capture.file("video.mkv"), picture::rgb(&first, u32::MAX)?);
     std::fs::File::create(&video)?;
     let (outcome, session) = capture.follow(&video, (capturer.layout, plan.limit), |growing| {
         let mut encoder = Encoder::start(Output::File(&video), capturer.layout, 1.0)?;
         encoder.write(first.time, first.data.clone())?;
         files::replace(&capture.file(BEFORE_FILE), &picture::png(&before)?)?;
-        let outcome =
-            plan.poll(WaitCondition::new(first, plan.criteria.clone(), ocr), &mut capturer, &mut encoder, task)?;
+        let outcome = Polling { limit: plan.limit, interval: plan.interval, task }.run(
+            WaitCondition::new(first, plan.criteria.clone(), ocr),
+            &mut capturer,
+            &mut encoder,
+        )?;
         encoder.finish()?;
         drop(growing);
         remux::to_mp4(&video, &capture.file(VIDEO_FILE), started, task)?;
@@ -93,7 +86,7 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
         )?;
         anyhow::Ok(outcome)
     });
-    let (WaitOutcome { condition, looks, ended }, mut session) = (outcome?, session?);
+    let (Polled { condition, looks, ended }, mut session) = (outcome?, session?);
     end_at(&mut session, condition.latest().time);
     let mut result = condition.conclude(&session.text);
     if config.mask_secrets {
@@ -118,14 +111,14 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
 }
 
 /// None where the picture alone decides.
-fn open_ocr(home: &Home, config: &Config, plan: &mut Plan) -> Result<Option<OneShotOcr>> {
+fn open_ocr(home: &Home, config: &Config, effort: Effort, plan: &mut Plan) -> Result<Option<OneShotOcr>> {
     let needs_text = plan.criteria.pattern.is_some();
     if plan.criteria.threshold.is_some() && !needs_text {
         return Ok(None);
     }
     let ocr = config
         .ocr_enabled
-        .then(|| OneShotOcr::new(&ocr::open(home, config, Effort::Fast)?))
+        .then(|| OneShotOcr::new(&ocr::open(home, config, effort)?))
         .context("ocr_enabled is false")
         .flatten();
     match ocr {
@@ -134,11 +127,6 @@ fn open_ocr(home: &Home, config: &Config, plan: &mut Plan) -> Result<Option<OneS
         Ok(ocr) => return Ok(Some(ocr)),
     }
     Ok(None)
-}
-
-fn look(capturer: &mut Capturer) -> Result<Option<Frame>> {
-    let mut planes = vec![0; capturer.layout.bytes()];
-    Ok(capturer.next_frame(&mut planes)?.map(|time| convert::frame(capturer.layout, planes, time, 1)))
 }
 
 impl Plan {
@@ -152,12 +140,11 @@ impl Plan {
             threshold.is_none_or(|threshold| threshold > 0.0 && threshold <= 1.0),
             "threshold is an SSIM, so it must be above 0 and at most 1. Higher is more sensitive."
         );
-        let compile = |pattern: &str| {
-            ensure!(pattern.len() <= LONGEST_PATTERN, "until_text is longer than {LONGEST_PATTERN} bytes.");
-            let compiled = RegexBuilder::new(pattern).case_insensitive(true).build();
-            compiled.context("until_text is not a valid regular expression. Put \\ before ( [ * + and ? to find them")
-        };
-        let pattern = request.until_text.as_deref().filter(|pattern| !pattern.is_empty()).map(compile).transpose()?;
+        let pattern =
+            request.until_text.as_deref().filter(|pattern| !pattern.is_empty()).map(Pattern::new).transpose()?;
+        let pattern = pattern.map(|pattern| Arc::new(move |line: &str| pattern.is_match(line)) as Matcher);
+        let accepts_existing = request.accept_existing;
+        ensure!(pattern.is_some() || !accepts_existing, "accept_existing needs until_text.");
         let notes = [
             (wait > LONGEST_WAIT).then(|| format!("max_wait_seconds was lowered to its cap, {LONGEST_WAIT}.")),
             (interval < SHORTEST_INTERVAL)
@@ -166,48 +153,8 @@ impl Plan {
         Ok(Self {
             limit: wait.min(LONGEST_WAIT),
             interval: interval.clamp(SHORTEST_INTERVAL, LONGEST_WAIT),
-            criteria: Criteria { threshold, pattern, stable_seconds },
+            criteria: Criteria { threshold, pattern, accepts_existing, stable_seconds },
             notes: notes.into_iter().flatten().collect(),
         })
-    }
-
-    /// Looks until the wait is over, and records the looks that show new text.
-    fn poll(
-        &self,
-        mut condition: WaitCondition,
-        capturer: &mut Capturer,
-        encoder: &mut Encoder,
-        task: &Task,
-    ) -> Result<WaitOutcome> {
-        task.begin("Waiting for a change");
-        let mut looks = vec![0.0];
-        let ended = loop {
-            let now = capturer.elapsed();
-            let opening = OPENING_LOOKS.into_iter().find(|&time| time > now);
-            let due = opening.unwrap_or(((now / self.interval).floor() + 1.0) * self.interval).min(self.limit);
-            task.sleep(Duration::from_secs_f64((due - now).max(0.0)))?;
-            task.advance(due / self.limit);
-            match look(capturer).map_err(|error| recorder::ending_of(&error)) {
-                Ok(Some(frame)) => {
-                    looks.push(frame.time);
-                    if condition.push(frame)? || opening.is_some() {
-                        encoder.write(condition.latest().time, condition.latest().data.clone())?;
-                    }
-                }
-                Ok(None) => {}
-                Err(Ending::WindowClosed) => {
-                    condition.end(Trigger::WindowClosed, capturer.elapsed());
-                    break Ending::WindowClosed;
-                }
-                Err(failure) => bail!("The screen could no longer be captured: {failure}"),
-            }
-            if condition.is_over() || capturer.elapsed() >= self.limit {
-                break Ending::Completed;
-            }
-        };
-        if encoder.times.last().is_some_and(|&recorded| recorded + 0.001 < condition.latest().time) {
-            encoder.write(condition.latest().time, condition.latest().data.clone())?;
-        }
-        Ok(WaitOutcome { condition, looks, ended })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::base::config::Config;
 use crate::base::task::Task;
@@ -13,6 +13,7 @@ use crate::store::home::Home;
 use crate::text::factory::{Ocr, Settings};
 use crate::text::postprocess::Rules;
 use crate::text::recognize::effort::Effort;
+use crate::text::recognize::glyphs::is_wide;
 use crate::text::recognize::{Recognizer, tesseract};
 use crate::text::script::{SCRIPTS, Script};
 
@@ -34,7 +35,7 @@ pub fn open(home: &Home, config: &Config, effort: Effort) -> Result<Ocr> {
 
 /// The folder that has Tesseract's data for `language`, installed or fetched.
 pub fn language_folder(home: &Home, language: &str) -> Option<PathBuf> {
-    let installed = tesseract::data_folder().filter(|folder| folder.join(format!("{language}.traineddata")).exists());
+    let installed = tesseract::data_folder().filter(|_| is_installed(language));
     installed
         .or_else(|| tessdata::files_in(&home.models(), language).is_here().then(|| tessdata::folder_in(&home.models())))
 }
@@ -52,13 +53,51 @@ pub fn open_script(
     tesseract::open_language(&language_folder(home, script.language)?, script.language)
 }
 
+/// Makes sure that a wait can read the scripts of `pattern`, by adding their languages to `config`.
+pub fn prepare_for(pattern: &str, home: &Home, config: &mut Config, task: &Task) -> Result<Effort> {
+    let is_latin = |letter: char| letter <= 'ɏ' || ('Ḁ'..='ỿ').contains(&letter);
+    let mut effort = Effort::Fast;
+    for letter in pattern.chars().filter(|&letter| letter.is_alphabetic() && !is_latin(letter)) {
+        let cannot = format!("until_text has {letter}, which cannot be read");
+        match SCRIPTS.iter().find(|script| script.has(letter)) {
+            Some(Script { language, .. }) if is_installed(language) => {
+                if !config.ocr_languages.iter().any(|it| it == language) {
+                    config.ocr_languages.push((*language).to_owned());
+                }
+            }
+            Some(Script { name, language, .. }) if config.ocr_languages.is_empty() => {
+                anyhow::bail!("{cannot}: Tesseract has no data for {name} script. {}", install(language))
+            }
+            None if is_wide(letter) && effort == Effort::Fast => {
+                effort = Effort::Auto;
+                fetch_models(home, config, effort, task)?;
+                ensure!(
+                    models::ocr::files_in(&home.models()).is_here(),
+                    "{cannot} without PP-OCR. Run `screenmind models fetch pp-ocr`."
+                );
+            }
+            None if is_wide(letter) => {}
+            _ => ensure!(
+                config.ocr_languages.iter().any(|it| is_installed(it)),
+                "{cannot}. Install Tesseract's data for its language, and name that in ocr_languages."
+            ),
+        }
+    }
+    Ok(effort)
+}
+
+fn is_installed(language: &str) -> bool {
+    tesseract::data_folder().is_some_and(|folder| folder.join(format!("{language}.traineddata")).exists())
+}
+
+fn install(language: &str) -> String {
+    let package = language.replace('_', "-");
+    format!(
+        "Install it with `brew install tesseract-lang` or `sudo apt install tesseract-ocr-{package}`, then try again."
+    )
+}
+
 pub fn warnings(ocr: &Ocr) -> Vec<String> {
-    let install = |language: &str| {
-        let package = language.replace('_', "-");
-        format!(
-            "Install it with `brew install tesseract-lang` or `sudo apt install tesseract-ocr-{package}`, then watch again."
-        )
-    };
     let lack = |lack: &Lack| match lack {
         Lack::Script(language) => format!(
             "Some text is in what seems to be {} script, and was not read, because Tesseract's {language}.traineddata is \

@@ -56,6 +56,14 @@ impl Canvas {
     }
 }
 
+pub fn side_by_side(left: &RgbImage, right: &RgbImage) -> RgbImage {
+    let mut both =
+        RgbImage::from_pixel(left.width() + right.width(), left.height().max(right.height()), Rgb(BACKGROUND));
+    image::imageops::replace(&mut both, left, 0, 0);
+    image::imageops::replace(&mut both, right, left.width().into(), 0);
+    both
+}
+
 /// Shrinks the text if `place` is too narrow for it.
 fn write(image: &mut RgbImage, place: Rect, text: &str) -> Result<()> {
     let font = FontRef::try_from_slice(dejavu::sans_mono::bold())?;

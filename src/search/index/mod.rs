@@ -1,6 +1,7 @@
 //! `index.db`: the lines of every session, laid out for search. It is derived, so whenever it is in doubt it is
 //! made again.
 
+mod passages;
 mod tables;
 
 use std::collections::HashMap;
@@ -15,7 +16,7 @@ use crate::store::home::Home;
 use crate::store::sessions::Sessions;
 
 /// Raise it when the tables, or the forms of text in them, change.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// The second is for a home that has an `index.db` of its own.
 const NAMES: [&str; 2] = ["index", "screenmind-index"];
 
@@ -38,7 +39,15 @@ pub fn consult<T>(home: &Home, task: &Task, work: impl Fn(&Tables) -> Result<T>)
         |name| Index { home, path: home.root.join(format!("{name}.db")), seal: locks.join(format!("{name}.seal")) };
     let [usual, other] = NAMES.map(named);
     let index = if !other.path.exists() && usual.is_ours() { usual } else { other };
-    let attempt = || work(&index.refreshed(task)?);
+    let attempt = || {
+        let tables = index.refreshed(task)?;
+        let (changes, result) = (tables.0.total_changes(), work(&tables));
+        // Search adds vectors as it needs them.
+        if tables.0.total_changes() > changes {
+            index.seal()?;
+        }
+        result
+    };
     if index.is_sealed() {
         match attempt() {
             Err(error) if error.is::<rusqlite::Error>() => {}
@@ -54,6 +63,10 @@ pub fn consult<T>(home: &Home, task: &Task, work: impl Fn(&Tables) -> Result<T>)
 impl Index<'_> {
     fn stamp(&self) -> String {
         format!("{VERSION} {} {}", self.home.masks_secrets(), files::stamp(&self.path).unwrap_or_default())
+    }
+
+    fn seal(&self) -> Result<()> {
+        files::replace(&self.seal, self.stamp().as_bytes()).context("Could not seal the index")
     }
 
     fn is_sealed(&self) -> bool {
@@ -98,7 +111,7 @@ impl Index<'_> {
             }
             Ok(())
         })?;
-        files::replace(&self.seal, self.stamp().as_bytes()).context("Could not seal the index")?;
+        self.seal()?;
         task.check()?;
         Ok(tables)
     }

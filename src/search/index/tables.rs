@@ -10,6 +10,7 @@ use crate::search::haystack::Haystack;
 use crate::search::lines::Kind;
 use crate::search::{Form, haystack, lines};
 use crate::session::Session;
+use crate::story::Story;
 
 const SCHEMA: &str = "
     PRAGMA page_size = 16384;
@@ -23,12 +24,15 @@ const SCHEMA: &str = "
     ) WITHOUT ROWID;
     CREATE VIRTUAL TABLE words USING fts5(
         text, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1'
-    );";
+    );
+    CREATE TABLE passages (id INTEGER PRIMARY KEY, lines TEXT, words TEXT, is_name INTEGER);
+    CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);
+    CREATE VIRTUAL TABLE stems USING fts5(words, content = '', contentless_delete = 1, detail = none, tokenize = 'porter');";
 
 /// No journal, since a broken index is made again. What is forgotten is overwritten.
 const SETTINGS: &str = "PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON; PRAGMA mmap_size = 2000000000;";
 
-pub struct Tables(Connection);
+pub struct Tables(pub(super) Connection);
 
 /// A session in the index.
 pub struct Entry {
@@ -70,7 +74,7 @@ impl Tables {
         connection.query_row(query, [], |row| row.get(0)).ok()?
     }
 
-    pub(super) fn change(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn change(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let transaction = self.0.unchecked_transaction()?;
         work()?;
         Ok(transaction.commit()?)
@@ -88,7 +92,9 @@ impl Tables {
                 source.and_then(|source| source.title.as_ref())
             ],
         )?;
-        let (number, lines) = (self.0.last_insert_rowid(), session.map(lines::of).unwrap_or_default());
+        let (number, story) = (self.0.last_insert_rowid(), session.map(|it| Story::of(it, it.about.range)));
+        let lines = session.zip(story.as_ref()).map(|(session, story)| lines::of(session, story)).unwrap_or_default();
+        self.add_passages(number, &lines, story.as_ref().map_or(&[], Story::troubles))?;
         let stays = haystack::stays(&lines);
         for form in [Form::Folded, Form::Skeleton] {
             let text = haystack::text(&lines, form);
@@ -115,9 +121,11 @@ impl Tables {
                 self.0.execute(&format!("DELETE FROM {rows} = ?"), [entry.number])?;
             }
         }
+        entries.iter().try_for_each(|entry| self.remove_passages(entry.number))?;
         if !entries.is_empty() {
             // FTS5 only marks a row as deleted, and keeps its trigrams until the segments are merged.
             self.0.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
+            self.0.execute("INSERT INTO stems (stems) VALUES ('optimize')", [])?;
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ use crate::text::HELD;
 /// A line is replaced "at once" within this many seconds. One that is typed over starts only when it is finished.
 const AT_ONCE: f64 = 0.6;
 const LONGEST_TYPING: f64 = 10.0;
+const LONGEST_RETYPING: f64 = 3.0;
 /// A line that is away for fewer seconds than this was only covered, or lost from sight.
 const AWAY: f64 = 1.5;
 /// After coming back this many times, a line is part of the interface.
@@ -37,6 +38,13 @@ pub enum Class {
         is_static: bool,
         is_notable: bool,
     },
+    /// The first of the lines that tell one task's progress.
+    Progress {
+        last: usize,
+        values: usize,
+    },
+    /// A suggestion while typing, or a key of an on-screen keyboard.
+    Passing,
     /// It is on an editor's status line.
     Status,
     /// Another line tells it: a better reading, a finished line, or a counter.
@@ -200,7 +208,9 @@ impl Classifier<'_, '_> {
         let has_scrolled =
             self.scrolls.between(end - TOGETHER, start + TOGETHER).iter().any(|it| it.band.overlaps(reach));
         let is_state = || {
-            start - end <= AT_ONCE
+            // A value that is typed over is away until it is finished.
+            let is_retyped = before.stay().min(own.stay()) >= HELD && start - end <= LONGEST_RETYPING;
+            (start - end <= AT_ONCE || (is_retyped && before.text.len().max(own.text.len()) <= LONGEST_STATE / 2))
                 && setting.has_older
                 && !setting.is_crowded()
                 && self.track.ending(end - TOGETHER, end + TOGETHER).len() <= 6

@@ -3,6 +3,7 @@
 mod classify;
 mod counters;
 mod departures;
+mod noise;
 
 use std::collections::HashSet;
 
@@ -17,6 +18,8 @@ use crate::story::words::is_figure;
 const MANY_ROWS: usize = 3;
 /// Scrolling back brings old rows a few at a time, at most this many seconds apart.
 const ONE_RETURN: f64 = 1.5;
+/// Suggestions at most this many seconds apart are told as one entry.
+const ONE_SITTING: f64 = 20.0;
 
 pub struct Change<'a> {
     pub time: f64,
@@ -47,6 +50,12 @@ pub enum What<'a> {
         first: Placed<'a>,
         rows: usize,
     },
+    /// Lists of suggestions and on-screen keys, however many there were.
+    Passing {
+        first: Placed<'a>,
+        lines: usize,
+        until: f64,
+    },
     /// An editor's mode and the place of its caret, however often they changed.
     Status {
         first: Placed<'a>,
@@ -59,10 +68,19 @@ pub enum What<'a> {
     },
 }
 
-/// In order of time.
-pub fn changes<'a>(track: &Track<'a>, scrolls: &Scrolls, all: &[Appearance<'a>], range: TimeRange) -> Vec<Change<'a>> {
+/// In order of time. `keystrokes` are the starts and ends of typing, in order.
+pub fn changes<'a>(
+    track: &Track<'a>,
+    scrolls: &Scrolls,
+    all: &[Appearance<'a>],
+    keystrokes: &[(f64, f64)],
+    range: TimeRange,
+) -> Vec<Change<'a>> {
     let mut classified = classify::classify(track, scrolls, all);
     counters::fold(all, &mut classified.classes);
+    noise::fold(all, &mut classified, keystrokes, range.end);
+    let is_passing = |at: &usize| matches!(classified.classes[*at], Class::Passing);
+    classified.replaced.extend(Vec::from_iter((0..all.len()).filter(is_passing).map(|at| all[at].line.id)));
     let mut builder = ChangeBuilder {
         all,
         classes: &classified.classes,
@@ -71,6 +89,7 @@ pub fn changes<'a>(track: &Track<'a>, scrolls: &Scrolls, all: &[Appearance<'a>],
         reported_in: vec![None; all.len()],
         returned: f64::NEG_INFINITY,
         status: None,
+        passing: None,
     };
     let mut first = 0;
     for arrival in all.chunk_by(|a, b| a.time == b.time) {
@@ -113,6 +132,8 @@ struct ChangeBuilder<'s, 'a> {
     returned: f64,
     /// The change that tells the status line.
     status: Option<usize>,
+    /// The latest that tells suggestions.
+    passing: Option<usize>,
 }
 
 impl<'a> ChangeBuilder<'_, 'a> {
@@ -137,6 +158,11 @@ impl<'a> ChangeBuilder<'_, 'a> {
                     let label = all[at].label.or(all[at].number);
                     self.push(at, What::Edit { label, from, to, values, until: all[last].time });
                 }
+                Class::Progress { last, values } => {
+                    let (from, to) = (self.reading(at), self.reading(last));
+                    self.push(at, What::Edit { label: None, from, to, values, until: all[last].time });
+                }
+                Class::Passing => self.add_to_passing(at),
                 Class::Status => self.add_to_status(at),
                 Class::Known { .. } if known_rows >= MANY_ROWS => {}
                 Class::Known { is_static: false, .. } => self.add_to_row(at),
@@ -167,6 +193,19 @@ impl<'a> ChangeBuilder<'_, 'a> {
         } else {
             self.status = Some(self.changes.len());
             self.push(at, What::Status { first: own.line, values: 1, until: own.time });
+        }
+    }
+
+    fn add_to_passing(&mut self, at: usize) {
+        let own = &self.all[at];
+        match self.passing.map(|passing| &mut self.changes[passing].what) {
+            Some(What::Passing { lines, until, .. }) if own.time - *until <= ONE_SITTING => {
+                (*lines, *until, self.reported_in[at]) = (*lines + 1, own.time, self.passing);
+            }
+            _ => {
+                self.passing = Some(self.changes.len());
+                self.push(at, What::Passing { first: own.line, lines: 1, until: own.time });
+            }
         }
     }
 
@@ -240,6 +279,7 @@ mod tests {
                 format!("{}{} -> {} ({values})", label.map_or("", |it| it.text()), from.text(), to.text())
             }
             What::Back { first, rows, .. } => format!("back {} ({rows})", first.text()),
+            What::Passing { lines, .. } => format!("passing ({lines})"),
             What::Status { values, .. } => format!("status ({values})"),
             What::Gone { first, rows } => format!("gone {} ({rows})", row(first)),
         };
@@ -248,7 +288,7 @@ mod tests {
 
     #[test]
     fn lines_are_new_edited_folded_or_gone() {
-        let cases: [(&str, &[&str]); 9] = [
+        let cases: [(&str, &[&str]); 14] = [
             ("3-20 4 | Saved to your list", &["new Saved to your list"]),
             ("0-5 4 | Total 41.00\n5-20 4 | Total 47.50", &["Total 41.00 -> Total 47.50 (2)"]),
             ("0-20 4 | Sum:\n0-5 4:20 | 41.00\n5-20 4:20 | 47.50", &["Sum:41.00 -> 47.50 (2)"]),
@@ -256,6 +296,17 @@ mod tests {
             ("0-5 4 | Free returns here\n5-20 4 doubtful | Free returrs here", &[]),
             ("0-5 4 | R$ 12.000,00\n5-20 4:4 cut | 2.000,00", &[]),
             ("0-5 4 | web exited (0)\n5-20 4 tinted | web exited (8)", &[]),
+            ("0-5 4 | Daniel\n6.5-20 4 | XXX", &["Daniel -> XXX (2)"]),
+            ("2-9 4 | q w e r t y u i o p\n2-9 5 | a s d f g h j k l", &["passing (2)"]),
+            (
+                "2-2.5 4 doubtful | Delivery tc your dcor\n3-20 6 | Delivery to your door",
+                &["new Delivery to your door"],
+            ),
+            (
+                "1-20 3 | Unpacking 10%\n2-20 4 | Unpacking 55%\n3-20 5 | Unpacking 100%",
+                &["Unpacking 10% -> Unpacking 100% (3)"],
+            ),
+            ("1-20 3 | Laptops 10%\n1-20 4 | Laptops 55%", &["new Laptops 10%", "new Laptops 55%"]),
             ("0-5 4 | Voucher applied", &["gone Voucher applied (1)"]),
             (
                 "0-1 4 | Sent 1 files\n1-2 4 | Sent 2 files\n2-3 4 | Sent 3 files\n3-4 4 | Sent 4 files\n4-20 4 | Sent 5 files",

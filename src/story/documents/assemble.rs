@@ -135,8 +135,12 @@ impl Grid {
 
     fn text(&self, line: &DocumentLine) -> String {
         let mut text = String::new();
-        for piece in &line.pieces {
-            let least = usize::from(!text.is_empty());
+        for (at, piece) in line.pieces.iter().enumerate() {
+            // Two marks side by side may have been found as two lines.
+            let gap = |before: &Piece| f64::from(piece.source.bounds.left - before.source.bounds.right);
+            let is_adjacent =
+                line.pieces[..at].last().zip(self.cell).is_some_and(|(before, cell)| gap(before) < cell / 2.0);
+            let least = usize::from(!text.is_empty() && !is_adjacent);
             let spaces =
                 self.column(piece).map_or(3 * least, |column| column.saturating_sub(columns(&text)).max(least));
             // A line that was wrapped at a space cannot be told from one wrapped within a word.

@@ -5,7 +5,6 @@ mod assemble;
 mod balance;
 mod fragment;
 mod line;
-mod popups;
 mod viewport;
 
 use std::collections::HashMap;
@@ -14,6 +13,7 @@ use crate::base::time::TimeRange;
 use crate::session::span::Span;
 use crate::story::documents::fragment::Fragment;
 use crate::story::documents::viewport::Viewport;
+use crate::story::popups;
 use crate::story::scroll::Scrolls;
 use crate::story::track::{INSTANT, TOGETHER, Track};
 

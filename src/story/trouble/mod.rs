@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use crate::story::appearances::Appearance;
 use crate::story::changes::{Change, What};
 use crate::story::colour::{background_distance, is_red};
+use crate::story::outcome::is_success;
 use crate::story::track::{Placed, TOGETHER, Track};
-pub use crate::story::trouble::wording::Kind;
 use crate::story::trouble::wording::Strength;
+pub use crate::story::trouble::wording::{Kind, is_source_code};
 use crate::story::words::{command, digits, letters, similarity};
 
 /// The rows of one message come within this many seconds of each other, and like messages within this many.
@@ -37,6 +38,15 @@ pub struct Trouble<'a> {
     pub again: Vec<f64>,
     /// The place among the changes of what came just before.
     pub cause: Option<usize>,
+    /// A terminal printed it.
+    pub is_output: bool,
+    /// When a later run passed, with the line that says so, or when a field's message was cleared.
+    pub put_right: Option<(f64, Option<Placed<'a>>)>,
+}
+
+/// Whether its words alone say that something failed.
+pub fn is_worded_as_failure(text: &str) -> bool {
+    wording::judge(text).is_some_and(|(strength, _)| strength >= Strength::Likely) && !is_source_code(text)
 }
 
 type AppearanceRow<'s, 'a> = &'s [Appearance<'a>];
@@ -55,8 +65,16 @@ pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change
         let headline = headline.clone().find(|line| !wording::opens_traceback(line.text)).unwrap_or(seed);
         let (start, end) = (rows[block[0]][0].time, headline.line.span.end);
         let shown = block.iter().map(|&at| rows[at].iter().map(|it| it.line).collect());
-        let place = if let Some(&(place, until)) = told.get(&headline.key) {
+        let misread = || troubles.iter().rev().take(MOST_COMPANIONS).position(|it| is_misread_as(it, headline));
+        let known = told
+            .get(&headline.key)
+            .copied()
+            .or_else(|| misread().map(|back| troubles.len() - 1 - back).map(|at| (at, troubles[at].end)));
+        let place = if let Some((place, until)) = known {
             let earlier = &mut troubles[place];
+            if headline.text.len() > 2 * earlier.headline.text().len() && !told.contains_key(&headline.key) {
+                (earlier.headline, earlier.rows) = (headline.line, shown.collect());
+            }
             if start - until > ONE_MESSAGE || (start < until - TOGETHER && start > earlier.start + TOGETHER) {
                 earlier.again.push(start);
             } else if earlier.again.is_empty() {
@@ -82,6 +100,8 @@ pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change
                 beneath,
                 again: Vec::new(),
                 cause,
+                is_output: seed.setting.is_terminal || block.len() > 1,
+                put_right: None,
             });
             troubles.len() - 1
         };
@@ -91,7 +111,55 @@ pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change
                 .map(|line| (line.key, (place, line.line.span.end))),
         );
     }
+    let successes =
+        Vec::from_iter(all.iter().filter(|it| !troubles.is_empty() && is_success(it.text)).map(|it| it.line));
+    for trouble in &mut troubles {
+        let later = successes[successes.partition_point(|it| it.span.start <= trouble.last_start())..].iter();
+        let success = later.take(MOST_COMPANIONS).find(|it| trouble.is_followed_by(it, all));
+        let success =
+            success.filter(|_| matches!(trouble.kind, Kind::Test | Kind::Build | Kind::Exception | Kind::Error));
+        trouble.put_right =
+            success.map(|&it| (it.span.start, Some(it))).or_else(|| cleared(track, trouble).map(|time| (time, None)));
+    }
+    // A passing run may well say that something was not found, and go on.
+    let is_remark = |it: &Trouble| {
+        let is_mild = wording::judge(it.headline.text()).is_some_and(|(strength, _)| strength < Strength::Certain);
+        let until = it.put_right.map_or(0.0, |(time, _)| time);
+        let is_rerun = || {
+            changes.iter().any(|change| {
+                (it.last_start() + ONE_MESSAGE..until).contains(&change.time)
+                    && is_command(change)
+                    && change.folded.len() <= 1
+            })
+        };
+        it.put_right.is_some_and(|(_, line)| line.is_some())
+            && is_mild
+            && it.is_output
+            && !is_red(it.headline.span)
+            && !is_rerun()
+    };
+    troubles.retain(|it| !is_remark(it));
     troubles
+}
+
+/// When a field's message went while the form around it stayed.
+fn cleared(track: &Track, trouble: &Trouble) -> Option<f64> {
+    let around = (trouble.kind == Kind::Validation && trouble.again.is_empty())
+        .then(|| track.showing(trouble.end - TOGETHER))?;
+    let stayed = around.iter().filter(|line| line.span.end > trouble.end + ONE_MESSAGE).count();
+    (3 * stayed >= 2 * around.len()).then_some(trouble.end)
+}
+
+/// Whether `line` is the headline of `earlier`, with one of the two read badly.
+fn is_misread_as(earlier: &Trouble, line: &Appearance) -> bool {
+    let (own, other) = (line.line, earlier.headline);
+    let length = own.text().chars().count().min(other.text().chars().count());
+    let [a, b] = [own, other].map(|it| String::from_iter(it.text().chars().take(length)));
+    let is_part =
+        own.text().len() != other.text().len() && own.bounds.left.abs_diff(other.bounds.left) <= 3 && length < 12;
+    (own.span.is_doubtful() || other.span.is_doubtful() || own.span.is_cut || is_part)
+        && strsim::normalized_levenshtein(&a, &b) >= 0.75
+        && (digits(&a) == digits(&b) || line.time <= earlier.end + TOGETHER)
 }
 
 fn seed_of<'s, 'a>(row: AppearanceRow<'s, 'a>) -> Option<(&'s Appearance<'a>, Kind)> {
@@ -103,7 +171,10 @@ fn seed_of<'s, 'a>(row: AppearanceRow<'s, 'a>) -> Option<(&'s Appearance<'a>, Ki
 
 fn failure(own: &Appearance, text: &str) -> Option<Kind> {
     let (verdict, setting, is_red) = (wording::judge(text), own.setting, is_red(own.line.span));
-    if (verdict.is_none() && !is_red) || wording::is_source_code(text) || command(text).is_some() {
+    // Colour alone says nothing, and a red mark before a message is read as any sign.
+    let (strength, kind) = verdict?;
+    let bare = text.strip_prefix(['#', '*']).filter(|_| is_red && setting.new_rows <= 3).unwrap_or(text).trim_start();
+    if is_source_code(bare) || command(text).is_some() {
         return None;
     }
     let words = text
@@ -115,14 +186,16 @@ fn failure(own: &Appearance, text: &str) -> Option<Kind> {
     let is_sentence = text.chars().find(|c| c.is_alphabetic()).is_some_and(|c| !c.is_lowercase());
     let stands_out = own.above.is_none_or(|above| background_distance(above.span, own.line.span) > 12);
     let is_toast = is_alone && own.stay() <= TOAST && stands_out && words >= 3 && own.line.span.moves.is_empty();
-    let is_failure = match verdict {
-        Some((Strength::Certain, _)) => true,
+    let ends_traceback =
+        own.above.is_some_and(|above| above.bounds.left > own.line.bounds.left + own.line.bounds.height() / 2);
+    let is_failure = match strength {
+        Strength::Certain => true,
         _ if own.is_numbered || own.setting.is_status => false,
-        Some((Strength::Likely, _)) => is_red || is_toast || setting.is_terminal || (is_sentence && words <= 12),
-        Some((Strength::Hint, _)) => (is_red && (words >= 2 || is_alone)) || is_toast,
-        None => is_alone && is_sentence && words >= 3 && !text.starts_with('-') && !own.line.span.is_doubtful(),
+        Strength::Likely => is_red || is_alone || setting.is_terminal || (is_sentence && words <= 12),
+        Strength::Name => (is_red && is_alone) || (ends_traceback && own.stay() >= ONE_MESSAGE),
+        Strength::Hint => (is_red && (words >= 2 || is_alone)) || (is_toast && kind != Kind::Validation),
     };
-    is_failure.then(|| verdict.map_or(Kind::Error, |(_, kind)| kind))
+    is_failure.then_some(kind)
 }
 
 /// The rows of the message that has `seed` in row `at`, none of them before `earliest`.
@@ -195,7 +268,10 @@ fn is_same_burst(last: &Trouble, kind: Kind, start: f64, changes: &[Change]) -> 
     let between = changes[changes.partition_point(|change| change.time <= latest)..].iter();
     let has_command = between.take_while(|change| change.time <= start).any(is_command);
     let is_soon = start - latest <= if kind == Kind::Validation { ONE_MESSAGE } else { ONE_BURST };
-    last.kind == kind && matches!(kind, Kind::Http | Kind::Validation | Kind::Test) && is_soon && !has_command
+    let is_summary = last.is_output && kind == Kind::Error && start - latest <= TOGETHER && last.kind != Kind::Error;
+    (is_summary || (last.kind == kind && matches!(kind, Kind::Http | Kind::Validation | Kind::Test)))
+        && is_soon
+        && !has_command
 }
 
 fn is_command(change: &Change) -> bool {
@@ -216,7 +292,7 @@ fn cause(changes: &[Change], start: f64, seed: &Appearance) -> Option<usize> {
         let line = match &changes[at].what {
             What::New { row, .. } => row[0],
             What::Edit { to, .. } => *to,
-            What::Back { .. } | What::Gone { .. } | What::Status { .. } => return false,
+            What::Back { .. } | What::Gone { .. } | What::Status { .. } | What::Passing { .. } => return false,
         };
         line.span.end >= start - 2.0 * TOGETHER && letters(line.text()) >= 3 && line.span.end - line.span.start >= 0.7
     };
@@ -259,6 +335,11 @@ mod tests {
             ("2-9 3 | TypeError: cart is undefined", true),
             ("2-9 3 red | Choose a day in the future", true),
             ("2-9 3 | Choose a day in the future", false),
+            ("2-9 3 red | Delete this account", false),
+            ("2-9 3 | Pause on Uncaught Exceptions\n2-9 4 | Uncaught Exceptions", false),
+            ("2-3 3 | PermissionError\n2-3 4 | BrokenPipeError", false),
+            ("2-9 3 | Notes keeps stopping", true),
+            ("1-9 2 | $ make\n2-9 3 | Cache was not found: making a new one\n8-9 4 | Build succeeded", false),
             ("2-9 3 | raise ValueError(message)", false),
             ("2-9 3 | $ grep error build.log", false),
         ] {

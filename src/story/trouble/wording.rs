@@ -22,6 +22,8 @@ pub enum Kind {
 pub enum Strength {
     /// A word that menus and prose use too.
     Hint,
+    /// The bare name of an exception, which lists of completions have too.
+    Name,
     /// A sentence of failure, which could also be a heading or part of a paragraph.
     Likely,
     /// A form that only a failing program prints.
@@ -29,12 +31,17 @@ pub enum Strength {
 }
 
 use Kind::{Build, Error, Exception, Http, Test, Validation};
-use Strength::{Certain, Hint, Likely};
+use Strength::{Certain, Hint, Likely, Name};
 
 /// The first that matches decides.
 const RULES: &[(Strength, Kind, &str)] = &[
-    (Certain, Exception, r"Traceback \(most recent|^\W*(Uncaught|Unhandled) \w|^Exception in thread|^Caused by: "),
-    (Certain, Exception, r"panicked at|^panic: |(?i:segmentation fault|core dumped)"),
+    (
+        Certain,
+        Exception,
+        r"Traceback \(most recent|^\W*(Uncaught|Unhandled) (\(|[a-z]|\w+(:|[^s]$)|\w+ \w)|^Exception in thread|^Caused by: ",
+    ),
+    (Certain, Exception, r"panicked at|^panic: |(?i:segmentation fault|core dumped)|^\W*FATAL EXCEPTION"),
+    (Certain, Test, r"^\W*Failed asserting |\b(Errors|Failures): [1-9]\d*[,.]|^--- FAIL: "),
     (
         Certain,
         Test,
@@ -68,7 +75,7 @@ const RULES: &[(Strength, Kind, &str)] = &[
         Http,
         r"(?i)\b(status( code)?( of)?|http( error)?|responded with):? [45]\d\d\b|\bnet::ERR_|^ERR_[A-Z_]+$",
     ),
-    (Certain, Error, r"(?i)^\W*(\w+ )?(error|fatal)( \w?\d+)? ?: ?\S"),
+    (Certain, Error, r"(?i)^(\W*|\[[\w-]+\] )(\w+ )?(error|fatal)( \w?\d+)? ?: ?\S"),
     (
         Certain,
         Error,
@@ -77,17 +84,17 @@ const RULES: &[(Strength, Kind, &str)] = &[
     (
         Certain,
         Error,
-        r"(?i): (command not found|no such file|permission denied|connection (refused|reset|timed out))|is not recognized as|\bE(CONNREFUSED|NOENT|ACCES|ADDRINUSE)\b|exit(ed with)? (code|status):? [1-9]|CrashLoopBackOff",
+        r"(?i): (command not found|no such file|permission denied|connection (refused|reset|timed out))|is not recognized as|' is not an? \w+ command|\bE(CONNREFUSED|NOENT|ACCES|ADDRINUSE)\b|exit(ed with)? (code|status):? [1-9]|CrashLoopBackOff",
     ),
     (
         Likely,
         Validation,
-        r"(?i)\b(is|are) (an? )?(required|invalid|not valid|incorrect|mandatory)( field)?\W*$|^\W*(invalid|incorrect|wrong) \w|\b(enter|provide) a valid\b|\b(cannot|can.t|must not) be (blank|empty)|\b(do not|don.t|does not) match\W*$|already (taken|in use|exists)\W*$",
+        r"(?i)\b(is|are) (an? )?(required|invalid|not valid|incorrect|mandatory)( field)?\W*$|^\W*(invalid|incorrect|wrong) \w|\b(enter|provide) a valid\b|\b(cannot|can.t|must not) be (blank|empty)|\b(do not|don.t|does not) match\W*$|already (taken|in use|exists)\W*$|\bis not valid (as|for|with)\b|\bplease \w+ a valid\b|\bwrong (length|format)\b",
     ),
     (
         Likely,
         Error,
-        r"(?i)^\W*((we|sorry,) )?(could ?n.?t|could not|cannot|can.t|unable to|failed to) \w|something went wrong",
+        r"(?i)^\W*((I|we|sorry,|[\w.-]+:) )?(could ?n.?t|could not|can ?not|can.t|unable to|failed to) \w|something went wrong|\bwith errors\W*$|\bis not (possible|allowed)\W*$|出错|发生错误|エラーが発生|произошла ошибка",
     ),
     (
         Likely,
@@ -97,10 +104,24 @@ const RULES: &[(Strength, Kind, &str)] = &[
     (
         Likely,
         Error,
-        r"(?i)\berror (has )?occurred|\bunexpected error|\(error:? \w+\)|quit unexpectedly|\w (has stopped( working)?|keeps stopping|isn.t responding)\W*$|is not (defined|responding)|can.t be reached",
+        r"(?i)\berror (has )?occurred|\bunexpected error|\(error:? \w+\)|(quit|closed) unexpectedly|\w (has stopped( working)?|keeps (stopping|crashing)|isn.t responding|has crashed)\W*$|^Aw, Snap|^Unfortunately, .+ (has|has stopped)\W*$|ran into a problem|^Problem Report for|is not (defined|responding)|can.t be reached",
     ),
-    (Likely, Exception, r"^([a-z_]\w*\.)*[A-Z]\w+(Error|Exception)$|^KeyboardInterrupt$"),
-    (Hint, Validation, r"(?i)\b(required|invalid|must|please (enter|select|choose|fill)|too (short|long)|at least)\b"),
+    (
+        Likely,
+        Error,
+        r"(?i)\bcannot be (cast|resolved|found|applied|assigned|converted)\b|\bunexpected (token|end of)\b|([^\w\s]|colon|comma|statement|expression|identifier) expected\b",
+    ),
+    (Name, Exception, r"^([a-z_]\w*\.)*[A-Z]\w+(Error|Exception)$|^KeyboardInterrupt$"),
+    (
+        Hint,
+        Validation,
+        r"(?i)\b(required|invalid|illegal|banned|exceeds|must|should|please|too (short|long|weak)|at (least|most)|not match)\b|^\W*(enter|select|choose|pick|fill|use) \w+ \w|\bis empty",
+    ),
+    (
+        Hint,
+        Validation,
+        r"(?i)obrigat[oó]ri|obligat(ori|oire)|\brequis|v[aá]lid[oae]\b|pflicht|erforderlich|\bharus\b|\bwajib\b|обязательн|必填|不能为空|必須|필수",
+    ),
     (
         Hint,
         Error,

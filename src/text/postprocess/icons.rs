@@ -30,8 +30,8 @@ pub fn without_icons(glyphs: &[Glyph], ink: &InkMap) -> (Vec<Glyph>, [i32; 2]) {
     let is_its_box = |own: &Rect| boxes.len() == count && 2 * own.width() <= 3 * ink.full_height() as i32;
     if words.first().is_some_and(|word| is_end_icon(word, boxes.first())) {
         words.remove(0);
-        margins[0] = if let [_, next, ..] = &boxes[..]
-            && boxes.len() == count
+        margins[0] = if let [own, next, ..] = &boxes[..]
+            && is_its_box(own)
         {
             next.left - 1
         } else {
@@ -40,8 +40,8 @@ pub fn without_icons(glyphs: &[Glyph], ink: &InkMap) -> (Vec<Glyph>, [i32; 2]) {
     }
     if words.len() > 1 && words.last().is_some_and(|word| is_end_icon(word, boxes.last())) {
         words.pop();
-        margins[1] = if let [.., last, _] = &boxes[..]
-            && boxes.len() == count
+        margins[1] = if let [.., last, own] = &boxes[..]
+            && is_its_box(own)
         {
             ink.width as i32 - last.right - 1
         } else {

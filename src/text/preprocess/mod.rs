@@ -62,6 +62,7 @@ impl InkMap {
         Plane { pixels: &self.intensities, width: self.width, height: self.intensities.len() / self.width }
     }
 
+    #[cfg(test)]
     pub fn pitch(&self) -> Option<f32> {
         pitch::estimate(Plane { pixels: self.own(), width: self.width, height: self.height }).map(|(pitch, _)| pitch)
     }

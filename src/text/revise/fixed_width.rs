@@ -17,6 +17,9 @@ const NEIGHBOURS: usize = 60;
 const ON_GRID: f32 = 0.22;
 /// A character less probable than this makes its line doubtful.
 const DOUBTFUL: f32 = 0.75;
+/// From this fit the cells overrule the letters of a first reading of that confidence.
+const CLEAR: f32 = 0.9;
+const SURE: f32 = 86.0;
 /// In characters.
 const WIDEST_ICON: usize = 2;
 /// In the alignment, the cost of a cell that was not read and of a character that has no cell.
@@ -55,10 +58,17 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
         for (Classified { vote, .. }, membership) in decoded.cells.iter_mut().zip(memberships) {
             *vote = membership.map_or(*vote, |membership| ballot.outcome(membership, vote));
         }
-        let (reading, letters) = (decoded.reading(line), |text: &str| text.matches(char::is_alphanumeric).count());
-        // Letters too faint for their cells may still have been read.
-        if line.reading.has_doubt || letters(&reading.text) + WIDEST_ICON >= letters(&line.reading.text) {
-            line.reading = reading;
+        let (reading, first) = (decoded.reading(line), &mut line.reading);
+        let [own, others] = [&reading, &*first].map(|it| String::from_iter(it.text.matches(char::is_alphanumeric)));
+        // In small or blurred print, a recognizer that knows words does better. Letters may also be too faint for their cells.
+        let is_faint = own.len() + WIDEST_ICON < others.len();
+        // A short label in a proportional font can fall on a grid by chance.
+        let is_label = first.text.chars().all(|it| it.is_alphabetic() || it == ' ');
+        let is_outdone = own != others && (decoded.fit < CLEAR || is_faint || is_label);
+        if is_outdone && !first.has_doubt && first.confidence >= SURE {
+            first.has_doubt = own.len() == others.len() && !reading.has_doubt;
+        } else {
+            *first = reading;
         }
     }
 }
@@ -106,9 +116,9 @@ fn on_lent_grid(lines: &[ReadLine], own: &[Option<Decoded>], at: usize) -> Optio
         let is_on_grid = regularity > 0.08 && fitted.offset_from(lent.phase) < ON_GRID;
         if is_on_grid || ink.width as f32 <= 4.0 * lent.pitch {
             let decoded = Decoded::of(line, if is_on_grid { fitted } else { lent })?;
-            let is_agreed = decoded.agreement + decoded.fit >= 1.5 && !decoded.joins_words(line);
+            let is_agreed = decoded.agreement + decoded.fit >= 1.5;
             let is_better = line.reading.confidence < 75.0 && decoded.cells.len() > 1 && decoded.fit >= 0.75;
-            if is_agreed || is_better || decoded.fit >= 0.92 {
+            if ((is_agreed || is_better) && !decoded.joins_words(line)) || decoded.fit >= 0.92 {
                 return Some(decoded);
             }
         }
@@ -137,7 +147,8 @@ impl Decoded {
             .map(|at| seen[at][best[at]]);
         let fit = fit.sum::<f32>() / inked().count().max(1) as f32;
         let agreement = agreed as f32 / inked().count().max(read.len()).max(1) as f32;
-        let classified = |((cell, seen), read): ((Cell, _), _)| Classified { vote: vote(seen, read, &cell), cell, read };
+        let classified =
+            |((cell, seen), read): ((Cell, _), _)| Classified { vote: vote(seen, read, &cell), cell, read };
         Some(Self { grid, cells: cells.into_iter().zip(&seen).zip(aligned).map(classified).collect(), agreement, fit })
     }
 
@@ -153,7 +164,8 @@ impl Decoded {
         for (at, own @ Classified { cell, read, vote }) in self.cells.iter().enumerate() {
             // A letter that a border or a caret touches looks like neither, but the rest of its word vouches for it.
             let is_beside = |other: &Classified| is_letter(other) && other.cell.column.abs_diff(cell.column) == 1;
-            let is_in_word = is_letter(own) && [at.wrapping_sub(1), at + 1].iter().filter_map(|&at| self.cells.get(at)).any(is_beside);
+            let is_in_word = is_letter(own)
+                && [at.wrapping_sub(1), at + 1].iter().filter_map(|&at| self.cells.get(at)).any(is_beside);
             let class = likeliest(vote);
             // What has no class and was read as a sign is an icon.
             let classified = character_of(class).filter(|_| !(class == NOTHING && is_in_word));

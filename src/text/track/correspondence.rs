@@ -45,7 +45,8 @@ pub fn correspond(
             let is_there = |to: usize| after[to].distance(place.shift(x, y)) <= STILL && locate(from, to).is_some();
             band.overlaps(*place) && band.overlaps(place.shift(x, y)) && !(0..after.len()).any(is_there)
         };
-        let unexplained = || before.iter().enumerate().filter(is_unexplained).map(|(_, place)| 2 * place.width()).sum::<i32>();
+        let unexplained =
+            || before.iter().enumerate().filter(is_unexplained).map(|(_, place)| 2 * place.width()).sum::<i32>();
         if count >= FEWEST_SCROLLED { (true, weight - unexplained()) } else { (false, weight) }
     };
     let commonest = votes.iter().max_by_key(merit);

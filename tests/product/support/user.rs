@@ -100,6 +100,7 @@ impl User {
             .env("HOME", self.root.path())
             .env("SCREENMIND_MODELS", self.models())
             .env("SCREENMIND_OCR_MIRROR", NO_MODELS.url(""))
+            .env("SCREENMIND_MINILM_MIRROR", NO_MODELS.url(""))
             .env("SCREENMIND_TESSDATA_MIRROR", NO_MODELS.url(""));
         command.envs(self.env.iter().cloned());
         command

@@ -1,4 +1,4 @@
-//! Lists of completions, menus and tips that lay over a document for a moment, and are no part of it.
+//! Lists of completions, menus and tips that lay over a pane for a moment, and are no part of it.
 
 use std::collections::HashSet;
 

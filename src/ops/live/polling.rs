@@ -1,0 +1,149 @@
+//! When a wait looks at the screen: seldom while it is still, and at every chance while it changes. Reading is slower
+//! than looking, so it is done on another thread, from a queue.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use crossbeam_channel::{Receiver, Sender, bounded};
+
+use crate::analysis::wait_condition::{Trigger, WaitCondition};
+use crate::base::task::{Task, join};
+use crate::base::threads;
+use crate::screen::capturer::Capturer;
+use crate::screen::encoder::Encoder;
+use crate::screen::recorder;
+use crate::session::capture::Ending;
+use crate::vision::convert;
+use crate::vision::frame::Frame;
+
+/// The first looks come at these times and are all recorded, so that the opening screen is read during the wait. A line is
+/// read once it has lasted a second, and the decoder holds a few frames back.
+const OPENING_LOOKS: [f64; 8] = [0.15, 0.3, 0.6, 1.0, 1.1, 1.2, 1.3, 1.4];
+pub const OPENING_END: f64 = OPENING_LOOKS[OPENING_LOOKS.len() - 1] + 0.1;
+/// In seconds: the least time between looks, and for how long after new text they stay that close.
+const TICK: f64 = 0.015;
+const BURST: f64 = 1.0;
+/// Drawing that shows no new text, such as an animation, may ask for this many looks at once, and then so many a second.
+const SPARE_LOOKS: f64 = 40.0;
+const SPARE_LOOKS_A_SECOND: f64 = 2.0;
+const QUEUE_BYTES: usize = 160 << 20;
+
+pub struct Polling<'a> {
+    pub limit: f64,
+    pub interval: f64,
+    pub task: &'a Task,
+}
+
+pub struct Polled {
+    pub condition: WaitCondition,
+    pub looks: Vec<f64>,
+    pub ended: Ending,
+}
+
+/// What the thread that reads tells the one that looks.
+#[derive(Default)]
+struct Feedback {
+    is_over: AtomicBool,
+    /// When it last found a change, in milliseconds of the wait.
+    changed_at: AtomicU64,
+}
+
+pub fn look(capturer: &mut Capturer) -> Result<Option<Frame>> {
+    let mut planes = vec![0; capturer.layout.bytes()];
+    Ok(capturer.next_frame(&mut planes)?.map(|time| convert::frame(capturer.layout, planes, time, 1)))
+}
+
+impl Polling<'_> {
+    /// Looks until the wait is over, and records the looks that show new text.
+    pub fn run(&self, condition: WaitCondition, capturer: &mut Capturer, encoder: &mut Encoder) -> Result<Polled> {
+        self.task.begin("Waiting for a change");
+        let ((frames, queue), feedback) =
+            (bounded((QUEUE_BYTES / capturer.layout.bytes()).clamp(2, 200)), &Feedback::default());
+        let (looked, read) = std::thread::scope(|scope| {
+            let reading = threads::spawn_in(scope, "read-looks", move || {
+                let read = self.read(condition, queue, encoder, feedback);
+                feedback.is_over.store(true, Ordering::Relaxed);
+                read
+            });
+            (self.look_until_over(capturer, frames, feedback), join(reading))
+        });
+        let ((mut looks, ended), mut condition) = (looked?, read?);
+        let ended = if condition.is_over() { Ending::Completed } else { ended };
+        if ended == Ending::WindowClosed {
+            condition.end(Trigger::WindowClosed, capturer.elapsed());
+        }
+        looks.retain(|&time| time <= condition.latest().time);
+        Ok(Polled { condition, looks, ended })
+    }
+
+    fn look_until_over(
+        &self,
+        capturer: &mut Capturer,
+        frames: Sender<Frame>,
+        feedback: &Feedback,
+    ) -> Result<(Vec<f64>, Ending)> {
+        let (damage, mut looks, mut last) = (capturer.damage(), vec![0.0], Vec::new());
+        let (mut spare, mut changed_at, mut tried) = (SPARE_LOOKS, 0, 0.0);
+        while !feedback.is_over.load(Ordering::Relaxed) && tried < self.limit {
+            self.task.sleep(Duration::from_secs_f64((tried + TICK - capturer.elapsed()).clamp(TICK / 8.0, TICK)))?;
+            let (now, news) = (capturer.elapsed(), feedback.changed_at.load(Ordering::Relaxed));
+            spare = if std::mem::replace(&mut changed_at, news) == news { spare } else { SPARE_LOOKS };
+            let opening = OPENING_LOOKS.into_iter().find(|&time| time > tried);
+            let is_due =
+                now >= opening.unwrap_or(((tried / self.interval).floor() + 1.0) * self.interval).min(self.limit);
+            let is_changing = match &damage {
+                Some(was_drawn) => was_drawn() && spare >= 1.0,
+                None => news > 0 && now - news as f64 / 1000.0 <= BURST,
+            };
+            if !is_due && !is_changing {
+                self.task.sleep(Duration::from_secs_f64(TICK / 2.0))?;
+                continue;
+            }
+            // Looks that wait to be read may yet show new text.
+            let cost = f64::from(!is_due && frames.is_empty());
+            spare = (spare - cost + (now - tried) * SPARE_LOOKS_A_SECOND).min(SPARE_LOOKS);
+            tried = now;
+            self.task.advance(now / self.limit);
+            match look(capturer).map_err(|error| recorder::ending_of(&error)) {
+                Ok(Some(frame)) => {
+                    looks.push(frame.time);
+                    if frame.data != last || is_due {
+                        last.clone_from(&frame.data);
+                        let _ = frames.send(frame);
+                    }
+                }
+                Ok(None) => {}
+                Err(Ending::WindowClosed) => return Ok((looks, Ending::WindowClosed)),
+                Err(failure) => bail!("The screen could no longer be captured: {failure}"),
+            }
+        }
+        Ok((looks, Ending::Completed))
+    }
+
+    fn read(
+        &self,
+        mut condition: WaitCondition,
+        frames: Receiver<Frame>,
+        encoder: &mut Encoder,
+        feedback: &Feedback,
+    ) -> Result<WaitCondition> {
+        for frame in frames {
+            self.task.check()?;
+            let (time, has_changed) = (frame.time, condition.push(frame)?);
+            if has_changed {
+                feedback.changed_at.store((1000.0 * time) as u64, Ordering::Relaxed);
+            }
+            if has_changed || time < OPENING_END {
+                encoder.write(time, condition.latest().data.clone())?;
+            }
+            if condition.is_over() {
+                break;
+            }
+        }
+        if encoder.times.last().is_some_and(|&recorded| recorded + 0.001 < condition.latest().time) {
+            encoder.write(condition.latest().time, condition.latest().data.clone())?;
+        }
+        Ok(condition)
+    }
+}

@@ -1,0 +1,54 @@
+//! Before and after a change.
+
+use serde_json::{Value, json};
+
+use crate::support::client::Client;
+use crate::support::clip::{BLACK, RED, Screen, WHITE};
+use crate::support::{User, assert_has};
+
+const GREEN: u32 = 0x16a34a;
+
+/// A page that shows its total and then its result, each after `frames`.
+fn record(user: &User, name: &str, dot: u32, [clock, total, result]: [&str; 3], frames: usize) -> String {
+    let page = || {
+        let page = Screen::new(WHITE).text(20, 20, 22.0, BLACK, "Harbour Books checkout");
+        let page = page.text(480, 20, 18.0, BLACK, clock).rect([400, 74, 14, 14], dot);
+        page.text(20, 70, 18.0, BLACK, "Payment service").text(20, 300, 18.0, BLACK, "Returns are always free")
+    };
+    let priced = || page().text(20, 130, 18.0, BLACK, total);
+    let shots = [(page(), frames), (priced(), frames), (priced().text(20, 190, 18.0, BLACK, result), frames)];
+    user.clip(name, shots).display().to_string()
+}
+
+#[tokio::test]
+async fn a_fixed_error_a_total_and_a_status_dot_differ_and_pace_and_clocks_do_not() {
+    let user = User::new();
+    let failing = "TypeError: cart is undefined";
+    let before = record(&user, "before.mp4", RED, ["10:15:07", "Total 41.00", failing], 30);
+    let again = record(&user, "again.mp4", RED, ["11:42:51", "Total 41.00", failing], 70);
+    let after = record(&user, "after.mp4", GREEN, ["12:03:18", "Total 47.50", "Thank you for your order"], 45);
+    let same = user.json(&["compare", &before, &again]);
+    assert_eq!((&same["differences"], &same["sheet"]), (&json!([]), &Value::Null));
+
+    let compared = user.json(&["compare", &before, &after]);
+    let word = |side: &Value| side.as_str().unwrap_or("-").split(" (#").next().unwrap().to_owned();
+    let told = |it: &Value| format!("{}: {} > {}", word(&it["kind"]), word(&it["before"]), word(&it["after"]));
+    assert_eq!(
+        Vec::from_iter(compared["differences"].as_array().unwrap().iter().map(told)),
+        [
+            "trouble: TypeError: cart is undefined > -",
+            "text: Total 41.00 > Total 47.50",
+            "text: - > Thank you for your order",
+            "picture: red > green"
+        ]
+    );
+    assert_eq!([&compared["differences"][1]["a_time"], &compared["differences"][1]["b_time"]], [1.0, 1.5]);
+    assert!(image::open(compared["sheet"].as_str().unwrap()).unwrap().width() >= 1280);
+
+    let client = Client::start(&user).await;
+    let reply = client.call("compare", json!({"a": compared["a"], "b": after})).await.unwrap();
+    assert_has(&reply, &["4 differences", "error gone", "Total 41.00 → Total 47.50"]);
+    user.run(&["forget", compared["a"].as_str().unwrap()]);
+    assert!(!std::path::Path::new(compared["sheet"].as_str().unwrap()).exists());
+    assert_has(&user.fails(&["compare", &before, "absent.mp4"]), &["absent.mp4"]);
+}
