@@ -21,6 +21,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
 from product import screenmind, use_home
 
 # The locales whose messages are drawn, and the letters that a message must mostly have.
@@ -41,7 +42,7 @@ SYMBOLS = [before + it for before in "-aA0" for it in string.digits + string.asc
 
 
 def messages(locales: list[str], letters: str) -> list[str]:
-    texts = set()
+    texts: set[str] = set()
     for path in (path for name in locales for path in Path(f"/usr/share/locale/{name}/LC_MESSAGES").glob("*.mo")):
         with path.open("rb") as file, suppress(UnicodeDecodeError, IndexError):
             texts.update(vars(gettext.GNUTranslations(file))["_catalog"].values() if "iso" not in path.name else [])
@@ -53,11 +54,16 @@ def draw(folder: Path, script: str, chance: random.Random) -> Path:
     locales, letters = SCRIPTS[script]
     query = f":lang={locales[0].replace('_', '-')}:weight=80:slant=0"
     listed = subprocess.run(["fc-list", "-f", "%{file}\n", query], check=True, capture_output=True, text=True).stdout
-    fonts, texts = sorted(it for it in listed.splitlines() if it.endswith((".ttf", ".otf", ".ttc"))), messages(locales, letters)
+    fonts, texts = (
+        sorted(it for it in listed.splitlines() if it.endswith((".ttf", ".otf", ".ttc"))),
+        messages(locales, letters),
+    )
     for page in range(2 * PAGES if script == "Latin" else PAGES):
         image = Image.new("L", (1280, 40 * ROWS + 40), 250)
         for x, y in ((x, 20 + 40 * row) for x in (20, 660) for row in range(ROWS)):
-            font = ImageFont.truetype(chance.choice(fonts), chance.randint(*(10, 14) if script == "Latin" else (13, 20)))
+            font = ImageFont.truetype(
+                chance.choice(fonts), chance.randint(*(10, 14) if script == "Latin" else (13, 20))
+            )
             text = as_code(chance.choice(texts), chance) if script == "Latin" else chance.choice(texts)
             ImageDraw.Draw(image).text((x, y), text[: 600 // int(font.size)], 20, font)
         blur = ImageFilter.GaussianBlur(0.7 if script == "Latin" else chance.uniform(0, 0.5))
@@ -73,7 +79,9 @@ def kind(character: str) -> str:
 
 def as_code(text: str, chance: random.Random) -> str:
     number = chance.randrange(10 ** chance.randint(1, 8))
-    return chance.choice([text.title().replace(" ", ""), text.upper(), f"{number} {text} v{number:x}", text, text, text])
+    return chance.choice(
+        [text.title().replace(" ", ""), text.upper(), f"{number} {text} v{number:x}", text, text, text]
+    )
 
 
 def main() -> None:

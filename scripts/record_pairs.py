@@ -108,15 +108,15 @@ def record(scene: str, plant: Plant | None, video: Path, chance: random.Random) 
     def edit(text: str) -> str:
         return text.replace(*plant[2:]) if plant else text
 
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        with running((page if scene == "page" else terminal)(Path(folder), edit), Path(folder)):
-            time.sleep(3 if scene == "page" else 0)
-            grab = ["-f", "x11grab", "-framerate", chance.choice(["15", "24", "30"]), "-i", os.environ["DISPLAY"]]
-            encode = ["-preset", "veryfast", "-crf", str(chance.randint(18, 32)), "-pix_fmt", "yuv420p", str(video)]
-            with subprocess.Popen(["ffmpeg", "-v", "error", "-nostdin", *grab, *encode]) as ffmpeg:
-                time.sleep(1)
-                operate(scene, edit, chance)
-                ffmpeg.send_signal(signal.SIGINT)
+    program, scratch = page if scene == "page" else terminal, tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    with scratch as folder, running(program(Path(folder), edit), Path(folder)):
+        time.sleep(3 if scene == "page" else 0)
+        grab = ["-f", "x11grab", "-framerate", chance.choice(["15", "24", "30"]), "-i", os.environ["DISPLAY"]]
+        encode = ["-preset", "veryfast", "-crf", str(chance.randint(18, 32)), "-pix_fmt", "yuv420p", str(video)]
+        with subprocess.Popen(["ffmpeg", "-v", "error", "-nostdin", *grab, *encode]) as ffmpeg:
+            time.sleep(1)
+            operate(scene, edit, chance)
+            ffmpeg.send_signal(signal.SIGINT)
 
 
 def compared(a: Path, b: Path) -> list[tuple[str, str]]:

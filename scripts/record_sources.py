@@ -20,8 +20,10 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from PIL import ImageGrab
+
 from product import own_screen, running, screenmind, use_home
 
 FONTS = [("DejaVu Sans Mono", 12), ("JetBrains Mono", 11), ("Liberation Mono", 13), ("Hack", 11), ("Fira Code", 12)]
@@ -67,7 +69,7 @@ def is_sound(file: Path, rebuilt: str) -> bool:
 def score(file: Path, video: Path) -> Counter[str]:
     screenmind("watch", str(video), "--force")
     documents = json.loads(screenmind("read", "latest", "--view", "document", "--json"))["documents"]
-    document = max(documents, key=lambda it: len(it["text"]), default={"text": "", "doubtful": []})
+    document: dict[str, Any] = max(documents, key=lambda it: len(it["text"]), default={"text": "", "doubtful": []})
     lines, rebuilt = [it.rstrip() for it in file.read_text().expandtabs().splitlines()], document["text"].splitlines()
     blocks = difflib.SequenceMatcher(None, lines, rebuilt, autojunk=False).get_matching_blocks()
     right = {at for block in blocks for at in range(block.b, block.b + block.size)}

@@ -57,7 +57,15 @@ def drawable(file: str, characters: str) -> str:
 
 
 def sentence(file: str, chance: random.Random) -> str:
-    kinds = [ASCII, string.ascii_lowercase, "0O1lI|.,:;'`\"_-", " ", OPERATORS, [ICON], *(drawable(file, it) or " " for it in (SIGNS, BORDERS, OTHERS))]
+    kinds = [
+        ASCII,
+        string.ascii_lowercase,
+        "0O1lI|.,:;'`\"_-",
+        " ",
+        OPERATORS,
+        [ICON],
+        *(drawable(file, it) or " " for it in (SIGNS, BORDERS, OTHERS)),
+    ]
     weights = [40, 20, 10, 22, 1.5, 1.5, 2, 2, 3] if chance.random() < 0.8 else [10, 60, 3, 16, 1, 0, 0, 0, 0]
     return "".join(chance.choice(kind) for kind in chance.choices(kinds, weights, k=56))
 
@@ -94,9 +102,13 @@ def draw(file: str, text: str, chance: random.Random) -> tuple[Array, float]:
     if spacing < len(ink):
         # The lines above and below.
         ink[:-spacing] = np.maximum(ink[:-spacing], np.roll(ink, 97, 1)[spacing:])
-        ink[spacing:] = np.maximum(ink[spacing:], np.roll(ink, 61, 1)[:-spacing] * (np.arange(len(ink) - spacing) > 0.7 * drawn)[:, None])
+        ink[spacing:] = np.maximum(
+            ink[spacing:], np.roll(ink, 61, 1)[:-spacing] * (np.arange(len(ink) - spacing) > 0.7 * drawn)[:, None]
+        )
     contrast, saved = chance.uniform(50, 200), io.BytesIO()
-    Image.fromarray((30 + contrast * ink).astype(np.uint8)).save(saved, "JPEG", quality=chance.choice([45, 70, 85, 95, 99]))
+    Image.fromarray((30 + contrast * ink).astype(np.uint8)).save(
+        saved, "JPEG", quality=chance.choice([45, 70, 85, 95, 99])
+    )
     ink = (np.asarray(Image.open(saved), np.float32) - 30).clip(0)
     ink = ((ink / np.quantile(ink.max(0), 0.9).clip(1) * chance.uniform(0.7, 1.15) - 0.08) / 0.84).clip(0, 1)
     baseline = 2.2 / 3.4 * len(ink)
@@ -127,7 +139,14 @@ def features(ink: Array, centres: Array, pitch: float, has_level: bool) -> tuple
     tall = np.sort(y[spread > 0.2 * pitch])
     has_level = has_level and len(tall) > 0
     height = (tall[(len(tall) - 1) // 2] - y) / pitch if has_level else 0 * y
-    extra = [2 * height, 0 * y + has_level, peak, np.log(mass / pitch**2) / 2 + 1, 3 * (x - centres) / pitch, 0 * y + 6 / pitch]
+    extra = [
+        2 * height,
+        0 * y + has_level,
+        peak,
+        np.log(mass / pitch**2) / 2 + 1,
+        3 * (x - centres) / pitch,
+        0 * y + 6 / pitch,
+    ]
     return np.column_stack([grid, *extra]).astype(np.float32), is_inked
 
 

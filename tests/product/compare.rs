@@ -46,8 +46,9 @@ async fn a_fixed_error_a_total_and_a_status_dot_differ_and_pace_and_clocks_do_no
     assert!(image::open(compared["sheet"].as_str().unwrap()).unwrap().width() >= 1280);
 
     let client = Client::start(&user).await;
-    let reply = client.call("compare", json!({"a": compared["a"], "b": after})).await.unwrap();
-    assert_has(&reply, &["4 differences", "error gone", "Total 41.00 → Total 47.50"]);
+    let reply = client.ask("compare", json!({"a": compared["a"], "b": after})).await;
+    assert_eq!(reply.images.len(), 1);
+    assert_has(&reply.text, &["4 differences", "error gone", "Total 41.00 → Total 47.50"]);
     user.run(&["forget", compared["a"].as_str().unwrap()]);
     assert!(!std::path::Path::new(compared["sheet"].as_str().unwrap()).exists());
     assert_has(&user.fails(&["compare", &before, "absent.mp4"]), &["absent.mp4"]);

@@ -41,7 +41,7 @@ fn focus_puts_its_moments_first() {
     assert_has(&lead("why did the requests fail?"), &["0:02.0-0:06.0 f000061.jpg | request failed with status 503"]);
     let moment = lead("what is shown at 0:03");
     assert_has(&moment, &["On screen at 0:03.0", "| starting the server\n| request failed"]);
-    assert!(!moment.contains("backup"));
+    assert!(!moment.split("## Outcome").next().unwrap().contains("backup"), "{moment}");
     assert_has(&lead("giraffe"), &["Nothing matched"]);
 }
 

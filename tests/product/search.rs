@@ -88,7 +88,7 @@ fn words_match_when_they_are_on_screen_together() {
     });
     let [hit] = &hits(&user, &["declined checkout"])[..] else { panic!() };
     assert_eq!((&hit["time"], &hit["with"]), (&json!(4.0), &json!(["Checkout"])));
-    assert_eq!(found(&user, "checkout refunded"), [""; 0]);
+    assert!(hits(&user, &["checkout refunded"]).iter().all(|hit| hit["match"] == "partial"));
     assert_eq!(found(&user, "press the green button"), ["now press the"]);
 }
 

@@ -334,4 +334,17 @@ mod tests {
             ["alpha one", "bravo two", "charlie three", "delta four", "echo five", "foxtrot six"].map(String::from);
         assert_eq!(told(&scrolled(&lines, 4, 1)), ["new echo five", "new foxtrot six"]);
     }
+
+    #[test]
+    fn a_list_that_comes_and_goes_while_typing_is_folded_and_output_is_not() {
+        let is_folded = |column: i32, end: f64| {
+            let names = ["print_all", "private_key", "price_list"].iter().zip(3..);
+            let list = String::from_iter(names.map(|(name, row)| format!("5-{end} {row}:{column} | {name}\n")));
+            let spans = spans(&format!("0-7 0 | Your shopping basket\n0-7 9 | Terms and conditions\n{list}"));
+            let story = story(&spans);
+            let all = changes(&story.track, story.scrolls(), story.appearances(), &[(4.0, 5.0)], story.range);
+            all.iter().any(|change| matches!(change.what, What::Passing { .. }))
+        };
+        assert_eq!([is_folded(12, 6.0), is_folded(0, 6.0), is_folded(12, 7.0)], [true, false, false]);
+    }
 }

@@ -81,7 +81,10 @@ fn fold_suggestions(all: &[Appearance], classes: &mut [Class], keystrokes: &[(f6
         let is_typing = later.first().is_some_and(|&(start, _)| start <= time + NEAR_KEYSTROKE);
         let has_failure = fleeting.iter().any(|&at| is_worded_as_failure(all[at].text));
         entered = if arrival.iter().any(|it| command(it.text).is_some()) { time } else { entered };
-        let is_output = arrival[0].setting.is_terminal && time - entered <= NEAR_KEYSTROKE;
+        // Suggestions hang from the caret, and output begins at the margin.
+        let is_at_margin = |it: &Appearance| it.line.bounds.left <= it.line.bounds.height();
+        let is_output = (arrival[0].setting.is_terminal && time - entered <= NEAR_KEYSTROKE)
+            || 2 * fleeting.iter().filter(|&&at| is_at_margin(&all[at])).count() > fleeting.len();
         let is_list =
             is_typing && !is_output && rows >= FEWEST_SUGGESTIONS && 2 * names >= fleeting.len() && !has_failure;
         for &at in &fleeting {

@@ -60,10 +60,9 @@ pub fn differences(stories: [&Story; 2], alignment: &Alignment, told: &[Vec<usiz
     b.retain(|line| !told[1].contains(&line.id));
     // A value that both have had may still be another in the end.
     let [last_a, last_b] = stories.map(|story| story.track.showing(story.range.end - 2.0 * INSTANT));
-    let is_same_screen = alignment
-        .pairs
-        .last()
-        .is_some_and(|(screens, _)| (0..2).all(|it| screens[it].range.end >= stories[it].range.end - 1.0));
+    let kept =
+        last_a.iter().filter(|old| last_b.iter().any(|new| is_in_place(old, new) && is_same(old.span, new.span)));
+    let is_same_screen = 2 * kept.count() >= last_a.len().max(last_b.len());
     let mut all = Vec::new();
     for old in last_a.iter().filter(|line| is_same_screen && is_plain(line) && a.iter().all(|it| it.id != line.id)) {
         let mut in_place = last_b.iter().filter(|new| is_in_place(old, new));

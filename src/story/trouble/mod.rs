@@ -12,6 +12,7 @@ use crate::story::track::{Placed, TOGETHER, Track};
 use crate::story::trouble::wording::Strength;
 pub use crate::story::trouble::wording::{Kind, is_source_code};
 use crate::story::words::{command, digits, letters, similarity};
+use crate::text::HELD;
 
 /// The rows of one message come within this many seconds of each other, and like messages within this many.
 const ONE_MESSAGE: f64 = 1.0;
@@ -128,7 +129,7 @@ pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change
         let is_rerun = || {
             changes.iter().any(|change| {
                 (it.last_start() + ONE_MESSAGE..until).contains(&change.time)
-                    && is_command(change)
+                    && is_lasting_command(change)
                     && change.folded.len() <= 1
             })
         };
@@ -277,6 +278,11 @@ fn is_same_burst(last: &Trouble, kind: Kind, start: f64, changes: &[Change]) -> 
 fn is_command(change: &Change) -> bool {
     let What::New { row, .. } = &change.what else { return false };
     command(row[0].text()).is_some_and(|typed| !typed.is_empty())
+}
+
+/// A command that is gone at once is an earlier one that was read again as the log scrolled.
+fn is_lasting_command(change: &Change) -> bool {
+    is_command(change) && matches!(&change.what, What::New { row, .. } if row[0].span.end - row[0].span.start >= HELD)
 }
 
 /// The command whose output it is, or else the last thing that changed and lasted until it came.

@@ -125,7 +125,7 @@ const RULES: &[(Strength, Kind, &str)] = &[
     (
         Hint,
         Error,
-        r"(?i)\b(errors?|fail(s|ed|ure)?|exception|denied|refused|forbidden|unavailable|unauthori[sz]ed|expired|timeout|offline|not allowed|cannot|unable|oops|try again)\b",
+        r"(?i)\b(errors?|fail(s|ed|ure)?|exception|denied|refused|forbidden|unavailable|unauthori[sz]ed|expired|timeout|offline|not allowed|cannot|unable|oops|try again|(was|were|did|has|have) ?n.?t)\b",
     ),
     (
         Hint,

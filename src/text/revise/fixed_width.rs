@@ -63,7 +63,7 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
         // In small or blurred print, a recognizer that knows words does better. Letters may also be too faint for their cells.
         let is_faint = own.len() + WIDEST_ICON < others.len();
         // A short label in a proportional font can fall on a grid by chance.
-        let is_label = first.text.chars().all(|it| it.is_alphabetic() || it == ' ');
+        let is_label = others.len() > 3 && first.text.chars().all(|it| it.is_alphabetic() || it == ' ');
         let is_outdone = own != others && (decoded.fit < CLEAR || is_faint || is_label);
         if is_outdone && !first.has_doubt && first.confidence >= SURE {
             first.has_doubt = own.len() == others.len() && !reading.has_doubt;
@@ -267,7 +267,7 @@ mod tests {
         let lines = [
             ("x = package.send_all(a,  b)", "x=package. send all(a, b )"),
             ("throw new Error(`no ${name}`, '', 'a')", "throw new Error(*no ${name}, \", \"a')"),
-            ("rename v1.0.23 to Cert in 100ms", "rename V1.O.23 to cert in 1©oms"),
+            ("rename v1.0.23 to Cert in 100ms", "rename v1.O.23 to Cert in 1©oms"),
             ("uses: toolchain@stable for café", "uses: toolchaindstable for café"),
             ("\"\"\"", "nu"),
             ("*/", "x7"),

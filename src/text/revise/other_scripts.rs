@@ -130,6 +130,8 @@ fn give_up(lines: &mut [ReadLine], script: &Script) {
     for line in lines.iter_mut().filter(|line| is_open(line) && line.first.certainty < SURE_ENGLISH) {
         let odds = odds_of(line, script);
         if odds >= TELLING || (odds > -2.0 * TELLING && line.first.certainty < UNSURE_ENGLISH) {
+            // The second reader may have made nothing at all of it, which would pass for an icon.
+            line.reading.text.clone_from(&line.first.text);
             (line.reading.confidence, line.is_settled) = (0.0, true);
         }
         line.reading.has_doubt |= odds > -2.0 * TELLING && line.first.certainty < 0.8;
