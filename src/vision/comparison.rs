@@ -62,7 +62,11 @@ pub fn regions(sides: [&[RgbImage]; 2], size: Rect, ignored: &[Rect]) -> Result<
 }
 
 /// With its common name.
-pub fn describe([red, green, blue]: [u8; 3]) -> String {
+pub fn describe(colour @ [red, green, blue]: [u8; 3]) -> String {
+    format!("{} (#{red:02x}{green:02x}{blue:02x})", name_of(colour))
+}
+
+pub fn name_of([red, green, blue]: [u8; 3]) -> &'static str {
     let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
     let [r, g, b] = [red, green, blue].map(f32::from);
     let hue = (3f32.sqrt() * (g - b)).atan2(2.0 * r - g - b).to_degrees().rem_euclid(360.0);
@@ -75,13 +79,12 @@ pub fn describe([red, green, blue]: [u8; 3]) -> String {
         (300.0, "purple"),
         (340.0, "pink"),
     ];
-    let name = match high {
+    match high {
         ..50 => "black",
         225.. if high - low < 24 => "white",
         _ if high - low < 24 => "grey",
         _ => names.iter().find(|(limit, _)| hue < *limit).map_or("red", |(_, name)| name),
-    };
-    format!("{name} (#{red:02x}{green:02x}{blue:02x})")
+    }
 }
 
 #[cfg(test)]

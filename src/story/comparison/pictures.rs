@@ -5,9 +5,12 @@ use crate::story::Story;
 use crate::story::comparison::text::is_volatile;
 use crate::story::track::Placed;
 use crate::story::words::key;
+use crate::vision::comparison::name_of;
 
 /// In seconds. A line is read only once it has been typed.
 const LONGEST_TYPING: f64 = 10.0;
+/// In seconds: for how long a pointer that moves later is taken to have been there.
+const LONGEST_REST: u32 = 30;
 
 /// The boxes of the pointers, and of the lines that differ, have moved or are clocks. None if the two are scrolled apart.
 pub fn explained(stories: [&Story; 2], times: [f64; 2]) -> Option<Vec<Rect>> {
@@ -41,5 +44,13 @@ pub fn is_incidental(stories: [&Story; 2], times: [f64; 2], bounds: Rect, colour
         let mut coming = track.starting(times[side], times[side] + LONGEST_TYPING).map(|id| track.spans[id].bounds);
         coming.any(|line| line.grow(line.height(), line.height() / 2).contains(bounds.centre()))
     });
-    a != b || (is_grey && (is_upright || is_being_typed))
+    // Until it first moves, the pointer may be anywhere, and may shade what it rests on.
+    let is_unlocated = |side: usize| {
+        let seen = stories[side].interaction;
+        let is_seen = |time: f64| seen.is_some_and(|it| it.pointer_at(time).is_some());
+        !is_seen(times[side]) && (1..=LONGEST_REST).any(|later| is_seen(times[side] + f64::from(later)))
+    };
+    let is_shade = name_of(colours[0]) == name_of(colours[1]);
+    let may_be_pointer = (0..2).any(is_unlocated) && (is_shade || (bounds.width() <= 32 && bounds.height() <= 40));
+    a != b || may_be_pointer || (is_grey && (is_upright || is_being_typed))
 }

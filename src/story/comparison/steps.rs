@@ -34,8 +34,20 @@ pub fn differences(stories: [&Story; 2], alignment: &Alignment, others: &[Differ
             };
             others.iter().any(|it| is_after(it) && is_own(it))
         };
+        let is_shown_in_other = |step: &Step| {
+            let typed = step.text.as_deref().map(comparable).filter(|_| step.kind == steps::Kind::Type);
+            typed.is_some_and(|typed| {
+                stories[1 - side]
+                    .track
+                    .spans
+                    .iter()
+                    .any(|it| comparable(command(&it.text).unwrap_or(&it.text)) == typed)
+            })
+        };
         let are_logged = stories.iter().all(|story| story.interaction.is_some_and(|it| it.input.is_some()));
-        let is_sure = |step: &Step| (are_logged && step.source == Source::Logged) || has_consequence(step);
+        let is_sure = |step: &Step| {
+            (are_logged && step.source == Source::Logged) || (has_consequence(step) && !is_shown_in_other(step))
+        };
         let own =
             (0..all[side].len()).filter(|&at| !is_paired(at)).map(|at| all[side][at]).filter(|step| is_sure(step));
         found.extend(own.map(|step| {

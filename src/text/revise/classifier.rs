@@ -80,7 +80,7 @@ pub fn character_of(class: usize) -> Option<char> {
     match class {
         NOTHING => Some(' '),
         OTHER => None,
-        ..FIRST_SIGN => Some(char::from(class as u8 + 31)),
+        2..FIRST_SIGN => Some(char::from(class as u8 + 31)),
         _ => Some(SIGNS[class - FIRST_SIGN]),
     }
 }
