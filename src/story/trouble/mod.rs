@@ -101,7 +101,9 @@ pub fn troubles<'a>(track: &Track<'a>, all: &[Appearance<'a>], changes: &[Change
                 beneath,
                 again: Vec::new(),
                 cause,
-                is_output: seed.setting.is_terminal || block.len() > 1,
+                is_output: seed.setting.is_terminal
+                    || block.len() > 1
+                    || cause.is_some_and(|at| is_command(&changes[at])),
                 put_right: None,
             });
             troubles.len() - 1
