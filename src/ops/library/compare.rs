@@ -48,8 +48,15 @@ pub struct Comparison {
 
 /// Each of `names` is a session, a file or a URL.
 pub fn compare(home: &Home, names: [&str; 2], out: Option<&Path>, task: &Task) -> Result<Comparison> {
-    let first = open(home, names[0], None, task)?;
-    let second = open(home, names[1], Some(&first.id), task)?;
+    // Watching comes last: it is slow to find a wrong name after it, and it changes which session is `latest`.
+    let [first, second] = if is_source(names[1]) {
+        let first = open(home, names[0], None, task)?;
+        let second = open(home, names[1], Some(&first.id), task)?;
+        [first, second]
+    } else {
+        let second = open(home, names[1], None, task)?;
+        [open(home, names[0], Some(&second.id), task)?, second]
+    };
     let stored = [&first, &second];
     let stories = stored.map(|it| Story::of(&it.session, it.session.about.range));
     let alignment = Alignment::of(stories.each_ref());
@@ -76,9 +83,13 @@ pub fn compare(home: &Home, names: [&str; 2], out: Option<&Path>, task: &Task) -
     Ok(Comparison { shared_screens: alignment.pairs.len(), a: first.id, b: second.id, differences, sheet, warnings })
 }
 
+fn is_source(name: &str) -> bool {
+    name.contains("://") || expanded(name).is_file()
+}
+
 /// Watching it must not prune the session that is `spared`.
 fn open(home: &Home, name: &str, spared: Option<&str>, task: &Task) -> Result<Stored> {
-    let is_source = name.contains("://") || expanded(name).is_file();
+    let is_source = is_source(name);
     let stored = match Sessions::of(home).open(name) {
         Err(error) if !is_source && Path::new(name).extension().is_none() => return Err(error),
         Ok(stored) if !is_source => stored,
