@@ -26,7 +26,7 @@ const TICK: f64 = 0.015;
 const BURST: f64 = 1.0;
 /// Drawing that shows no new text, such as an animation, may ask for this many looks at once, and then so many a second.
 const SPARE_LOOKS: f64 = 40.0;
-const SPARE_LOOKS_A_SECOND: f64 = 0.5;
+const SPARE_LOOKS_A_SECOND: f64 = 2.0;
 const QUEUE_BYTES: usize = 160 << 20;
 
 pub struct Polling<'a> {
