@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use image::RgbImage;
 
 use crate::base::config::Config;
+use crate::base::geometry::Rect;
 use crate::base::task::Task;
 use crate::base::time::{stamp, to_millisecond};
 use crate::screen::target::{Subject, Target};
@@ -103,8 +104,8 @@ impl Capturer {
         logger.events.try_iter().filter_map(event).collect()
     }
 
-    /// Tells whether something was drawn in the target since it was last called. None where the system does not say.
-    pub fn damage(&self) -> Option<impl Fn() -> bool + use<>> {
+    /// Tells where something was drawn in the target since it was last called. None where the system does not say.
+    pub fn damage(&self) -> Option<impl Fn() -> Vec<Rect> + use<>> {
         let CapturedArea { bounds, rect, .. } = self.area;
         let area = if self.window.is_some() { rect } else { Some(bounds.part(rect)) };
         let watcher = (self.backend == Backend::X11).then(|| DamageWatcher::start(self.window, area))??;

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use crate::base::time::TimeRange;
+use crate::story::colour::{OTHER_COLOUR, background_distance};
 use crate::story::gutter::{Gutter, Unnumbered};
 use crate::story::layout::{Pane, TextRow};
 use crate::story::track::{Placed, Track};
@@ -24,6 +25,8 @@ pub struct Appearance<'a> {
     pub row: usize,
     pub number: Option<Placed<'a>>,
     pub is_numbered: bool,
+    /// Its background is not that of most of its pane.
+    pub is_in_box: bool,
     pub line_number: Option<i64>,
     /// What names it, if it is a bare value: older text to its left, or else above it.
     pub label: Option<Placed<'a>>,
@@ -147,6 +150,11 @@ impl<'a> Finder<'a> {
                     key: key(text),
                     time,
                     row: self.rows,
+                    is_in_box: 2 * pane
+                        .iter()
+                        .filter(|row| background_distance(row[0].span, line.span) > OTHER_COLOUR)
+                        .count()
+                        > pane.len(),
                     number: number.take(),
                     is_numbered: gutter.is_some(),
                     line_number,

@@ -2,6 +2,9 @@
 
 use crate::session::span::Span;
 
+/// Backgrounds that are further apart than this were drawn in different colours.
+pub const OTHER_COLOUR: i32 = 5;
+
 fn channels(hex: &str) -> [i32; 3] {
     let value = i32::from_str_radix(hex.trim_start_matches('#'), 16).unwrap_or(0);
     [16, 8, 0].map(|shift| (value >> shift) & 0xff)

@@ -11,9 +11,6 @@ use crate::story::track::{INSTANT, Placed, Track};
 use crate::story::trouble::{Kind, Trouble, is_source_code};
 use crate::story::words::{is_status, key, letters};
 
-/// The lines that tell one run's result come within this many seconds.
-const ONE_RUN: f64 = 3.0;
-
 pub struct Outcome<'a> {
     pub run: Option<Run<'a>>,
     /// In reading order.
@@ -66,27 +63,7 @@ pub fn is_success(line: &str) -> bool {
     success.is_match(line)
         && !failure.is_match(line)
         && !is_source_code(line)
-        && line.trim() != "OK"
-        && !line.eq_ignore_ascii_case("ok")
-}
-
-impl Trouble<'_> {
-    pub fn last_start(&self) -> f64 {
-        self.again.last().copied().unwrap_or(self.start)
-    }
-
-    /// Once it has finished appearing.
-    pub fn best_seen_at(&self) -> f64 {
-        self.start + ((self.end - self.start) / 2.0).min(0.4)
-    }
-
-    /// Whether `success` is of a later run than this.
-    pub fn is_followed_by(&self, success: &Placed, all: &[Appearance]) -> bool {
-        let (failed, passed) = (self.last_start(), success.span.start);
-        let later = &all[all.partition_point(|it| it.time <= failed)..];
-        let has_command = later.iter().take_while(|it| it.time <= passed).any(|it| super::command(it.text).is_some());
-        passed > failed && (has_command || passed - failed > ONE_RUN)
-    }
+        && !line.trim().eq_ignore_ascii_case("ok")
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::story::colour::background_distance;
+use crate::story::colour::{OTHER_COLOUR, background_distance};
 use crate::story::layout;
 use crate::story::scroll::has_scrolled;
 use crate::story::track::{INSTANT, Placed, TOGETHER, Track};
@@ -10,7 +10,6 @@ use crate::story::track::{INSTANT, Placed, TOGETHER, Track};
 /// One stays for less than this many seconds, unless it has a colour of its own.
 const BRIEF: f64 = 1.0;
 const LONGEST: f64 = 10.0;
-const OTHER_COLOUR: i32 = 5;
 
 /// The ids of their lines: those that came and went together while the text around them stayed where it was.
 pub fn popups(track: &Track) -> HashSet<usize> {

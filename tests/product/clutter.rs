@@ -88,3 +88,13 @@ fn lines_that_a_sidebar_pushes_aside_keep_their_first_moments() {
     let (session, _user) = watch([(page(20), 60), (page(200).rect([0, 0, 180, 360], 0xe0e0e0), 60)]);
     (0..6).for_each(|row| session.assert_shown(&sentence(row), 0.0, 4.0));
 }
+
+#[test]
+fn a_line_that_is_scrolled_sideways_is_put_together() {
+    let line =
+        "curl https://example.com/api/customers/4711/invoices?year=2026 --header Accept:text/csv --output all.csv";
+    let scrolled = |by: i32| (Screen::new(DARK).code(20 - by, 60, 17.0, WHITE, line), 45);
+    for steps in [[0, 300, 490], [490, 300, 0]] {
+        assert_eq!(watch(steps.map(scrolled)).0.lines(), [line]);
+    }
+}

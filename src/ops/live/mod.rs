@@ -1,5 +1,6 @@
 //! The operations on the live screen. Each capture becomes an ordinary session.
 
+mod animations;
 mod capture_session;
 pub mod control;
 pub mod doctor;

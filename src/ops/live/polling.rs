@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use crate::analysis::wait_condition::{Trigger, WaitCondition};
 use crate::base::task::{Task, join};
 use crate::base::threads;
+use crate::ops::live::animations::Animations;
 use crate::screen::capturer::Capturer;
 use crate::screen::encoder::Encoder;
 use crate::screen::recorder;
@@ -24,7 +25,7 @@ pub const OPENING_END: f64 = OPENING_LOOKS[OPENING_LOOKS.len() - 1] + 0.1;
 /// In seconds: the least time between looks, and for how long after new text they stay that close.
 const TICK: f64 = 0.015;
 const BURST: f64 = 1.0;
-/// Drawing that shows no new text, such as an animation, may ask for this many looks at once, and then so many a second.
+/// Drawing that shows no new text, such as a video, may ask for this many looks at once, and then so many a second.
 const SPARE_LOOKS: f64 = 40.0;
 const SPARE_LOOKS_A_SECOND: f64 = 2.0;
 const QUEUE_BYTES: usize = 160 << 20;
@@ -85,19 +86,22 @@ impl Polling<'_> {
     ) -> Result<(Vec<f64>, Ending)> {
         let (damage, mut looks, mut last) = (capturer.damage(), vec![0.0], Vec::new());
         let (mut spare, mut changed_at, mut tried) = (SPARE_LOOKS, 0, 0.0);
+        let (mut animations, mut ticked) = (Animations::default(), 0.0);
         while !feedback.is_over.load(Ordering::Relaxed) && tried < self.limit {
-            self.task.sleep(Duration::from_secs_f64((tried + TICK - capturer.elapsed()).clamp(TICK / 8.0, TICK)))?;
+            self.task.sleep(Duration::from_secs_f64((ticked + TICK - capturer.elapsed()).clamp(TICK / 8.0, TICK)))?;
             let (now, news) = (capturer.elapsed(), feedback.changed_at.load(Ordering::Relaxed));
-            spare = if std::mem::replace(&mut changed_at, news) == news { spare } else { SPARE_LOOKS };
+            if std::mem::replace(&mut changed_at, news) != news {
+                (spare, animations) = (SPARE_LOOKS, Animations::default());
+            }
+            ticked = now;
             let opening = OPENING_LOOKS.into_iter().find(|&time| time > tried);
             let is_due =
                 now >= opening.unwrap_or(((tried / self.interval).floor() + 1.0) * self.interval).min(self.limit);
             let is_changing = match &damage {
-                Some(was_drawn) => was_drawn() && spare >= 1.0,
+                Some(drawn) => !animations.explain(&drawn()) && spare + (now - tried) * SPARE_LOOKS_A_SECOND >= 1.0,
                 None => news > 0 && now - news as f64 / 1000.0 <= BURST,
             };
             if !is_due && !is_changing {
-                self.task.sleep(Duration::from_secs_f64(TICK / 2.0))?;
                 continue;
             }
             // Looks that wait to be read may yet show new text.

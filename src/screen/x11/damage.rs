@@ -29,11 +29,11 @@ impl DamageWatcher {
         Some(Self { display, area })
     }
 
-    /// Whether a word or more was drawn since it was last asked.
-    pub fn take(&self) -> bool {
+    /// Where a word or more was drawn since it was last asked.
+    pub fn take(&self) -> Vec<Rect> {
         let events = std::iter::from_fn(|| self.display.connection.poll_for_event().ok()?);
         let drawn = events.filter_map(|event| if let Event::DamageNotify(it) = event { Some(it.area) } else { None });
         let drawn = drawn.map(|it| Rect::new(it.x.into(), it.y.into(), it.width.into(), it.height.into()));
-        drawn.filter(|it| it.width() >= NARROWEST && self.area.is_none_or(|area| area.overlaps(*it))).count() > 0
+        drawn.filter(|it| it.width() >= NARROWEST && self.area.is_none_or(|area| area.overlaps(*it))).collect()
     }
 }

@@ -17,6 +17,8 @@ use crate::text::HELD;
 /// The rows of one message come within this many seconds of each other, and like messages within this many.
 const ONE_MESSAGE: f64 = 1.0;
 const ONE_BURST: f64 = 3.0;
+/// The lines that tell one run's result come within this many seconds.
+const ONE_RUN: f64 = 3.0;
 /// A toast stays for no more than this many seconds.
 const TOAST: f64 = 6.0;
 /// How many rows a message takes in on nothing but their having come with it.
@@ -43,6 +45,25 @@ pub struct Trouble<'a> {
     pub is_output: bool,
     /// When a later run passed, with the line that says so, or when a field's message was cleared.
     pub put_right: Option<(f64, Option<Placed<'a>>)>,
+}
+
+impl Trouble<'_> {
+    pub fn last_start(&self) -> f64 {
+        self.again.last().copied().unwrap_or(self.start)
+    }
+
+    /// Once it has finished appearing.
+    pub fn best_seen_at(&self) -> f64 {
+        self.start + ((self.end - self.start) / 2.0).min(0.4)
+    }
+
+    /// Whether `success` is of a later run than this.
+    pub fn is_followed_by(&self, success: &Placed, all: &[Appearance]) -> bool {
+        let (failed, passed) = (self.last_start(), success.span.start);
+        let later = &all[all.partition_point(|it| it.time <= failed)..];
+        let has_command = later.iter().take_while(|it| it.time <= passed).any(|it| command(it.text).is_some());
+        passed > failed && (has_command || passed - failed > ONE_RUN)
+    }
 }
 
 /// Whether its words alone say that something failed.
@@ -193,6 +214,8 @@ fn failure(own: &Appearance, text: &str) -> Option<Kind> {
         own.above.is_some_and(|above| above.bounds.left > own.line.bounds.left + own.line.bounds.height() / 2);
     let is_failure = match strength {
         Strength::Certain => true,
+        // An editor shows its diagnostics in a box over the numbered lines.
+        Strength::Likely if own.is_numbered => own.is_in_box && words >= 4,
         _ if own.is_numbered || own.setting.is_status => false,
         Strength::Likely => is_red || is_alone || setting.is_terminal || (is_sentence && words <= 12),
         Strength::Name => (is_red && is_alone) || (ends_traceback && own.stay() >= ONE_MESSAGE),
@@ -346,6 +369,7 @@ mod tests {
             ("2-9 3 red | Delete this account", false),
             ("2-9 3 | Pause on Uncaught Exceptions\n2-9 4 | Uncaught Exceptions", false),
             ("2-3 3 | PermissionError\n2-3 4 | BrokenPipeError", false),
+            ("2-9 3 red | invatid username", true),
             ("2-9 3 | Notes keeps stopping", true),
             ("1-9 2 | $ make\n2-9 3 | Cache was not found: making a new one\n8-9 4 | Build succeeded", false),
             ("2-9 3 | raise ValueError(message)", false),

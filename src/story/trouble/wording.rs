@@ -109,7 +109,7 @@ const RULES: &[(Strength, Kind, &str)] = &[
     (
         Likely,
         Error,
-        r"(?i)\bcannot be (cast|resolved|found|applied|assigned|converted)\b|\bunexpected (token|end of)\b|([^\w\s]|colon|comma|statement|expression|identifier) expected\b",
+        r"(?i)\bcannot be (cast|resolved|found|applied|assigned|converted)\b|\bunexpected (token|end of)\b|([^\w\s]|colon|comma|statement|expression|identifier) expected\b|^[a-z]+[.-][\w.-]+: .*\b(cannot|must) \w|\x22 must be \w+ed (by|with)\b",
     ),
     (Name, Exception, r"^([a-z_]\w*\.)*[A-Z]\w+(Error|Exception)$|^KeyboardInterrupt$"),
     (
@@ -160,7 +160,17 @@ static SEQUEL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// Words of failure that no other word is one letter away from, so that they are known when misread.
+const UNMISTAKABLE: [&str; 6] = ["invalid", "incorrect", "unauthorized", "forbidden", "unavailable", "unexpected"];
+
 pub fn judge(line: &str) -> Option<(Strength, Kind)> {
+    let meant = |word: &str| {
+        let is_near = |known: &&str| {
+            known.len() == word.len() && strsim::hamming(&known[1..], word.get(1..).unwrap_or("")) == Ok(1)
+        };
+        UNMISTAKABLE.into_iter().find(is_near)
+    };
+    let line = &line.split(' ').map(|word| meant(word).unwrap_or(word)).collect::<Vec<_>>().join(" ");
     if !PATTERNS.is_match(line) {
         return None;
     }

@@ -67,11 +67,12 @@ fn parts(
     parts
 }
 
-/// Whether a long upright edge stands right at the left of `rect`, and at its right.
+/// Whether a long upright edge stands right at the left of `rect`, and at its right, or that of the picture does.
 pub fn abuts_edge(luma: Plane, rect: Rect) -> [bool; 2] {
     let reach = rect.height() * 3 / 4;
     let sides = [rect.left - reach..rect.left + 2, rect.right - 2..rect.right + reach];
-    sides.map(|mut side| side.any(|x| is_upright_edge(luma, rect, x, FAINTEST_EDGE)))
+    let is_edge = |x: i32| !(0..luma.width as i32).contains(&x) || is_upright_edge(luma, rect, x, FAINTEST_EDGE);
+    sides.map(|mut side| side.any(is_edge))
 }
 
 /// Whether a long edge runs along the top or the bottom of `rect`, or that of the picture does.

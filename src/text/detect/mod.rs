@@ -6,6 +6,7 @@ mod components;
 pub mod contrast;
 mod dither;
 mod edges;
+mod faint;
 pub mod fallback;
 mod grouping;
 mod lines;
@@ -60,7 +61,9 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
                 None => pieces.extend(without_caret(contrast, frame, rect).map(|rect| (rect, contrast))),
             }
         }
-        lines.extend(rejoined(frame, pieces));
+        let mut whole = rejoined(frame, pieces);
+        faint::extend(frame.luma(), &mut whole);
+        lines.extend(whole);
         // Red on grey, or a terminal's blue on black, can be as bright as its background.
         for channel in [Channel::Blue, Channel::Red] {
             let plane = frame.planes()[channel as usize];

@@ -11,12 +11,14 @@ use crate::text::postprocess::context::{close_up, fix_docstring_quotes, fix_hash
 use crate::text::postprocess::icons::without_icons;
 use crate::text::postprocess::strokes::{fix_bars, fix_underscores};
 use crate::text::preprocess::InkMap;
-use crate::text::recognize::glyphs::{Glyph, spell, typical_certainty};
+use crate::text::recognize::glyphs::{Glyph, least_certainty, spell, typical_certainty};
 use crate::text::revise::twins::ANY;
 use crate::text::{Reading, confidence_of};
 
 /// A letter or digit less certain than this makes its line doubtful.
 const DOUBTFUL: f32 = 0.6;
+/// So does any character less certain than this between its first and last letters.
+const DOUBTFUL_WITHIN: f32 = 0.75;
 /// A bracket that is this certain is left alone: it may be the very mistake that a recording is about.
 const SURE_BRACKET: f32 = 0.88;
 
@@ -94,10 +96,21 @@ impl Rules {
 }
 
 pub fn raw_reading(glyphs: &[Glyph]) -> Reading {
+    let is_letter = |glyph: &Glyph| glyph.character.is_alphanumeric();
     let is_doubtful = |glyph: &Glyph| glyph.certainty < DOUBTFUL;
     let pattern = |word: &[Glyph]| word.iter().map(|it| if is_doubtful(it) { ANY } else { it.character }).collect();
     let doubtful = glyphs.split(|glyph| !glyph.character.is_alphanumeric()).filter(|word| word.iter().any(is_doubtful));
     let doubts = Vec::from_iter(doubtful.map(|word| (spell(word), pattern(word))));
+    // What is uncertain at either end is mostly an icon or a caret.
+    let [first, last] =
+        [glyphs.iter().position(is_letter), glyphs.iter().rposition(is_letter)].map(|at| at.unwrap_or(0));
+    let inner = &glyphs[first..(last + 1).min(glyphs.len())];
     let confidence = confidence_of(typical_certainty(glyphs));
-    Reading { text: spell(glyphs), confidence, has_doubt: !doubts.is_empty(), doubts, ..Reading::default() }
+    Reading {
+        text: spell(glyphs),
+        confidence,
+        has_doubt: !doubts.is_empty() || least_certainty(inner) < DOUBTFUL_WITHIN,
+        doubts,
+        ..Reading::default()
+    }
 }

@@ -87,6 +87,8 @@ fn choose(primary: &[Glyph], secondary: &[Glyph], neighbours: [Option<char>; 2])
             return Vec::from_iter((added.certainty > SURE_SECONDARY_SPACE).then_some(*added));
         }
         ([], _) => typical_certainty(secondary) < SURE_SECONDARY_ONLY,
+        // Only the word list is wholly certain, and it knows what pixels cannot show.
+        ([a], [b]) if a.certainty == 1.0 && are_lookalikes(a.character, b.character) => true,
         ([a], [b]) if are_lookalikes(a.character, b.character) => {
             a.certainty + CONTEXT_WEIGHT * fit(a.character, neighbours)
                 > b.certainty + CONTEXT_WEIGHT * fit(b.character, neighbours) + SECONDARY_LEAD

@@ -16,7 +16,7 @@ const NEIGHBOURS: usize = 60;
 /// In cells: how far a line's ink may be from a grid that it is on.
 const ON_GRID: f32 = 0.22;
 /// A character less probable than this makes its line doubtful.
-const DOUBTFUL: f32 = 0.75;
+const DOUBTFUL: f32 = 0.97;
 /// From this fit the cells overrule the letters of a first reading of that confidence.
 const CLEAR: f32 = 0.9;
 const SURE: f32 = 86.0;

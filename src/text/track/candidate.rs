@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::base::geometry::Rect;
 use crate::session::span::Place;
 use crate::text::track::observation::Observation;
+use crate::text::track::pieces::pieced;
 use crate::text::track::shifts::Shifts;
 use crate::text::track::similarity::Letters;
 use crate::text::{HELD, Reading};
@@ -68,6 +69,12 @@ impl Candidate {
     /// Seen only while it was changing or moving.
     fn is_transient(&self) -> bool {
         self.seen.still < SETTLE && !self.is_held()
+    }
+
+    /// A scrap that was seen only in passing, or a line that was then cut by an edge, may read surely and be wrong.
+    pub fn has_doubt(&self) -> bool {
+        let is_scrap = self.letters.count() < 8 || self.seen.abuts_edge.contains(&true);
+        self.reading.has_doubt || (self.is_transient() && is_scrap)
     }
 
     fn trust(&self) -> f32 {
@@ -234,6 +241,34 @@ impl Candidate {
         self.seen.end = self.seen.end.max(next.seen.end);
         self.seen.still = self.seen.still.max(next.seen.still);
         self.seen.is_brief &= next.seen.is_brief && self.lasted() < BRIEF;
+    }
+
+    /// The whole line, if this and `next` are its two ends, each cut by an edge, and the pixels that this lacks at its left.
+    pub fn pieced_with(&self, next: &Self) -> Option<(String, i32)> {
+        let (own, other) = (self.seen.last_place().bounds, next.seen.places[0].bounds);
+        if !own.shares_row(other) || !own.overlaps(other) || self.is_transient() || next.is_transient() {
+            return None;
+        }
+        let joined = |left: &Self, right: &Self| {
+            let are_cut = left.seen.abuts_edge[1] && right.seen.abuts_edge[0];
+            are_cut.then(|| pieced(&left.reading.text, &right.reading.text))?
+        };
+        let advance = |count: usize| count as i32 * other.width() / next.reading.text.chars().count() as i32;
+        let after = joined(self, next).map(|(whole, _)| (whole, 0));
+        after.or_else(|| joined(next, self).map(|(whole, before)| (whole, advance(before))))
+    }
+
+    /// Takes in `next`, with what `pieced_with` gave.
+    pub fn complete(&mut self, mut next: Self, (whole, lacked): (String, i32)) {
+        self.seen.places.iter_mut().for_each(|place| place.bounds.left = (place.bounds.left - lacked).max(0));
+        let side = usize::from(lacked == 0);
+        self.seen.abuts_edge[side] = next.seen.abuts_edge[side];
+        self.reading.confidence = self.reading.confidence.min(next.reading.confidence);
+        self.reading.has_doubt |= next.reading.has_doubt;
+        (self.letters, self.reading.text) = (Letters::of(&whole), whole);
+        (self.is_remnant, self.seen.is_brief, self.seen.end) = (false, false, next.seen.end);
+        self.votes.clear();
+        self.seen.places.append(&mut next.seen.places);
     }
 
     /// Whether this is what the edge of a dialog or a pane has left of `whole`, and not what an edit has.

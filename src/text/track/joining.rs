@@ -50,6 +50,10 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> (Vec<Jo
             candidates[at].absorb(next);
             continue;
         }
+        if let Some((at, whole)) = ended().find_map(|at| Some((at, candidates[at].pieced_with(&next)?))) {
+            candidates[at].complete(next, whole);
+            continue;
+        }
         let is_covered = |&at: &usize| {
             let whole = &candidates[at];
             next.seen.places[0].bounds.share_in(whole.seen.last_place().bounds) > 0.6
@@ -102,6 +106,7 @@ fn fragments(candidates: &[Candidate]) -> Vec<bool> {
 }
 
 fn finish(candidate: Candidate) -> JoinedLine {
+    let has_doubt = candidate.has_doubt();
     let Candidate { mut seen, reading, ticks, is_remnant, .. } = candidate;
     let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
     let first = seen.places.remove(0);
@@ -114,7 +119,7 @@ fn finish(candidate: Candidate) -> JoinedLine {
             start: first.time,
             end: seen.end,
             bounds: first.bounds,
-            confidence: (reading.confidence.round() as u8).min(if reading.has_doubt { DOUBTFUL } else { 100 }),
+            confidence: (reading.confidence.round() as u8).min(if has_doubt { DOUBTFUL } else { 100 }),
             read_at: seen.read_at,
             ink: hex(seen.ink),
             background: hex(seen.background),

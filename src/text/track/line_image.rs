@@ -8,6 +8,7 @@ use crate::text::detect::contrast::Contrast;
 use crate::text::track::overlay::Sides;
 use crate::vision::frame::{Frame, Plane};
 
+#[derive(Clone)]
 pub struct LineImage {
     pixels: Vec<u8>,
     /// A few more rows, since a box may leave out a faint underscore.
@@ -52,6 +53,10 @@ impl LineImage {
         let below =
             beneath.into_iter().flat_map(|it| frame.channel(contrast.channel).rows(it)).flatten().copied().collect();
         Self { pixels, below, width, height, tolerances, tints: tints(frame, rect), sides, contrast, ink, background }
+    }
+
+    pub fn with_pixels(&self, pixels: Vec<u8>) -> Self {
+        Self { pixels, ..self.clone() }
     }
 
     pub fn plane(&self) -> Plane<'_> {

@@ -1,5 +1,6 @@
 //! Follows lines from frame to frame by their pixels, and joins what was seen of them into spans.
 
+mod average;
 pub mod boundary;
 mod cache;
 mod candidate;
@@ -9,6 +10,7 @@ pub mod line_image;
 pub mod observation;
 mod occlusion;
 mod overlay;
+mod pieces;
 mod shifts;
 mod similarity;
 mod tracked_line;

@@ -10,6 +10,7 @@ use crate::vision::frame::Plane;
 const REACH: usize = 3;
 
 /// Each is a pixel of ink and one close by that is far from it, as (row, ink's column, other column).
+#[derive(Clone)]
 pub struct Sides {
     pairs: Vec<(u16, u16, u16)>,
     contrast: Contrast,

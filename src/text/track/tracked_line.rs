@@ -6,12 +6,14 @@ use crate::base::geometry::Rect;
 use crate::session::span::Place;
 use crate::text::detect::borders::touches_rule;
 use crate::text::detect::contrast::Contrast;
+use crate::text::track::average::Average;
 use crate::text::track::line_image::LineImage;
 use crate::text::track::occlusion::Surroundings;
 use crate::vision::frame::Frame;
 
 pub struct TrackedLine {
     pub image: Arc<LineImage>,
+    pub average: Average,
     /// Set once the image has been sent to be read.
     pub reading: Option<usize>,
     pub read_at: f64,
@@ -38,6 +40,18 @@ pub struct Unoccluded {
 impl TrackedLine {
     pub fn place(&self) -> Place {
         self.places[self.places.len() - 1]
+    }
+
+    /// Counts its present place towards the average, until it is read.
+    pub fn sample(&mut self, frame: &Frame) {
+        let (contrast, bounds) = (self.image.contrast, self.place().bounds);
+        if self.reading.is_none() && contrast.is_on_plain && self.image.is_at(frame, bounds) {
+            self.average.add(frame.channel(contrast.channel), bounds);
+        }
+    }
+
+    pub fn image_to_read(&self) -> Arc<LineImage> {
+        self.average.pixels().map_or_else(|| self.image.clone(), |pixels| Arc::new(self.image.with_pixels(pixels)))
     }
 
     /// Takes its pixels afresh, because what stays has finished fading in, and an encoder sharpens it.

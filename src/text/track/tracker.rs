@@ -13,6 +13,7 @@ use crate::text::detect::LineDetector;
 use crate::text::detect::borders::{abuts_edge, touches_rule};
 use crate::text::detect::contrast::Contrast;
 use crate::text::detect::pane::pane_of;
+use crate::text::track::average::Average;
 use crate::text::track::cache::{CachedLine, LineCache};
 use crate::text::track::correspondence::{Match, correspond};
 use crate::text::track::line_image::LineImage;
@@ -155,7 +156,7 @@ impl Tracker {
             if !is_stable {
                 continue;
             }
-            let (number, time, image) = (self.numbers.next(), start, line.image.clone());
+            let (number, time, image) = (self.numbers.next(), start, line.image_to_read());
             line.reading = Some(number);
             self.to_read.push(PendingLine { number, time, bounds: line.places[0].bounds, image, is_steady: true });
         }
@@ -186,7 +187,7 @@ impl Tracker {
         let (mut lines, mut is_new) = (Vec::from_iter(old.drain(..).map(Some)), vec![true; found.len()]);
         for Match { from, to, bounds } in matches {
             if !lines[from].as_ref().is_some_and(|line| line.is_freed_at(frame, bounds)) {
-                lines[from].take().into_iter().for_each(|line| self.carry_over(line, bounds, frame.time, history));
+                lines[from].take().into_iter().for_each(|line| self.carry_over(line, bounds, frame, history));
                 is_new[to] = false;
             }
         }
@@ -228,7 +229,7 @@ impl Tracker {
             let is_free = |place: Rect| !is_outgrown(place) && !self.is_claimed(place);
             let place = places.into_iter().flatten().find(|&place| is_there(place) && is_free(place));
             match place.filter(|&place| !line.is_freed_at(frame, place)) {
-                Some(bounds) => self.carry_over(line, bounds, frame.time, history),
+                Some(bounds) => self.carry_over(line, bounds, frame, history),
                 None => {
                     line.is_expected |= scroll.is_some();
                     old.push(line);
@@ -245,16 +246,17 @@ impl Tracker {
             .any(|other| rect.share_in(other) > 0.7 && other.height() < 2 * rect.height())
     }
 
-    fn carry_over(&mut self, mut line: TrackedLine, bounds: Rect, now: f64, history: &impl History) {
+    fn carry_over(&mut self, mut line: TrackedLine, bounds: Rect, frame: &Frame, history: &impl History) {
         let from = line.place().bounds;
         if from != bounds {
-            let left = history.disturbed_at(from).unwrap_or(now);
+            let left = history.disturbed_at(from).unwrap_or(frame.time);
             line.leave_place(left);
             // Its new place has not changed if a twin stood there.
             let time = history.steady_since(bounds).max(left).max(line.place().time);
             line.places.push(Place { time, bounds });
             line.surroundings.move_to(bounds);
             line.unoccluded = None;
+            line.sample(frame);
         }
         self.on_screen.push(line);
     }
@@ -267,7 +269,8 @@ impl Tracker {
             Some((CachedLine { image, reading, read_at }, bounds)) => (image, Some(reading), read_at, bounds),
             None => (Arc::new(LineImage::cut(frame, rect, contrast)), None, frame.time.max(time), rect),
         };
-        TrackedLine {
+        let mut line = TrackedLine {
+            average: Average::default(),
             surroundings: Surroundings::cut(frame, bounds, image.contrast),
             image,
             reading,
@@ -280,7 +283,9 @@ impl Tracker {
             abuts_edge: abuts_edge(frame.luma(), bounds),
             is_occluded: false,
             unoccluded: None,
-        }
+        };
+        line.sample(frame);
+        line
     }
 
     /// Records a line's stay, and returns its start and end if it was brief.
@@ -289,25 +294,15 @@ impl Tracker {
             self.observations[observation].end = end;
             return None;
         }
-        let TrackedLine {
-            image,
-            reading,
-            read_at,
-            places,
-            still,
-            is_expected,
-            pane,
-            is_occluded,
-            abuts_edge,
-            touches_rule,
-            ..
-        } = line;
-        let reading = reading.unwrap_or_else(|| {
-            let (number, is_steady) = (self.numbers.next(), still >= STEADY || !vanished);
-            let Place { time, bounds } = places[0];
-            self.to_read.push(PendingLine { number, time, bounds, image: image.clone(), is_steady });
+        let reading = line.reading.unwrap_or_else(|| {
+            let (number, is_steady) = (self.numbers.next(), line.still >= STEADY || !vanished);
+            let Place { time, bounds } = line.places[0];
+            self.to_read.push(PendingLine { number, time, bounds, image: line.image_to_read(), is_steady });
             number
         });
+        let TrackedLine {
+            image, read_at, places, still, is_expected, pane, is_occluded, abuts_edge, touches_rule, ..
+        } = line;
         let start = places[0].time;
         // The picture of each such line is saved, and one too short to be a word could be no event.
         let is_wordlike = image.plane().width >= 2 * image.plane().height;

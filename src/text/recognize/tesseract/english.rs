@@ -114,7 +114,7 @@ impl English {
             return;
         }
         if let Some(at) = self.capital_i(slots) {
-            slots[at].best.0 = Some('I');
+            slots[at].best = (Some('I'), 1.0);
             return;
         }
         let odds = |at: usize| slots[at].alternative.1 / doubted(slots[at].best.1);
@@ -124,7 +124,21 @@ impl English {
             .filter(|&at| is_wordy && odds(at) * WORD_ODDS.powi(slots.len() as i32) > 1.0 && is_known(Some(at)));
         match close.max_by(|&a, &b| odds(a).total_cmp(&odds(b))) {
             Some(at) => slots[at].best = slots[at].alternative,
-            None => slots.iter_mut().for_each(|slot| slot.best.1 = doubted(slot.best.1)),
+            None => {
+                slots.iter_mut().for_each(|slot| slot.best.1 = doubted(slot.best.1));
+                self.doubt_last_l(slots);
+            }
+        }
+    }
+
+    /// What follows a whole word, and makes no word with it, is more often a 1 or a caret than an l.
+    fn doubt_last_l(&self, slots: &mut [Slot]) {
+        let Some(last) = slots.iter().rposition(|slot| slot.best.0.is_some()) else { return };
+        if last > 3
+            && slots[last].best.0 == Some('l')
+            && self.words.has(slots[..last].iter().filter_map(|it| it.best.0))
+        {
+            slots[last].best.1 = slots[last].best.1.min(TORN);
         }
     }
 
