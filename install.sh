@@ -70,22 +70,22 @@ install_dependencies
 install_downloader
 features="whisper ${FEATURES:-}"
 [ "$(uname -sm)" != "Darwin arm64" ] || features="metal $features"
-if install_tesseract; then
+if ! install_tesseract; then
+  echo "libtesseract could not be installed, so this build will read only Latin script, Chinese and Japanese." >&2
+elif [ "$(uname)" != Darwin ]; then
+  # On macOS it is loaded at run time: the bindings do not build with a current libclang.
   features="tesseract $features"
-  proof="Payment declined"
-else
-  echo "libtesseract could not be installed, so this build will not read screen text." >&2
-  proof="## Brief events"
 fi
 # This binary stays on this machine, so Whisper may use all of its instructions.
 GGML_NATIVE=ON cargo install --path . --locked --force --no-track --root "$prefix" \
   --target-dir target/install --no-default-features --features "$features"
 write_manuals "$prefix"
-prove "$proof"
+prove "Payment declined"
 
 echo
 echo "Installed $binary. It watched fixtures/checkout.mp4 and caught the toast that shows for 100 ms."
 [[ :$PATH: == *":$prefix/bin:"* ]] || echo "To run it by name, add $prefix/bin to your PATH."
-echo "To give it to Claude Code:"
+echo "To give it to every MCP client that is installed, or to Claude Code alone:"
 echo
+printf '  %q setup\n' "$binary"
 printf '  claude mcp add --scope user screenmind -- %q serve\n' "$binary"

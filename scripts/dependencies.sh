@@ -37,7 +37,7 @@ install_packages() {
     read -r -a packages <<<"$2"
     brew_install "${packages[@]}"
   elif command -v apt-get >/dev/null; then
-    read -r -a packages <<<"$1"
+    read -r -a packages <<<"${1//$'\n'/ }"
     apt_install "${packages[@]}"
   else
     echo "This system has no apt or Homebrew. Going on as if it had the equivalents of: $1" >&2

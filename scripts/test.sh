@@ -8,9 +8,14 @@ source scripts/dependencies.sh
 install_dependencies
 install_tesseract
 install_packages \
-  "shellcheck espeak-ng openssl parallel procps xvfb openbox xterm xdotool x11-xserver-utils fonts-dejavu-core fonts-wqy-microhei tesseract-ocr-rus sway grim" \
+  "shellcheck espeak-ng openssl parallel procps xvfb openbox xterm xdotool x11-xserver-utils fonts-dejavu-core fonts-wqy-microhei tesseract-ocr-rus sway grim
+  dbus pipewire pipewire-pulse pulseaudio-utils wireplumber mutter xdg-desktop-portal xdg-desktop-portal-gnome foot" \
   "shellcheck espeak-ng parallel"
-command -v chromedriver >/dev/null || install_packages "chromium chromium-driver chromium-sandbox" chromedriver
+if [ "$(uname)" = Darwin ] && ! command -v chromedriver >/dev/null; then
+  echo "The tests need Chrome's chromedriver on the PATH, and Homebrew has none. Get it from Chrome for Testing." >&2
+  exit 1
+fi
+command -v chromedriver >/dev/null || install_packages "chromium chromium-driver chromium-sandbox" ""
 if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 2>&1; then
   rustup component add rustfmt clippy
 fi
@@ -22,7 +27,7 @@ scripts/ocr_models.sh
 set -x
 cargo fmt --check
 rustfmt --check --edition 2024 fuzz/*.rs
-shellcheck --external-sources install.sh scripts/*.sh plugin/*.sh .ci/run
+shellcheck --external-sources install.sh scripts/*.sh .ci/run
 ruff check --config scripts/ruff.toml scripts tests
 ruff format --check --config scripts/ruff.toml scripts tests
 mypy --strict scripts

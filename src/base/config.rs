@@ -11,9 +11,13 @@ use crate::base::{files, secrets};
 
 const DEFAULTS: &str = include_str!("../../config/default.json");
 
+const DESKTOP: &str = "~/Desktop";
+/// What earlier releases wrote on their first run, together with `DESKTOP`.
+const EARLIER_PATTERNS: [&str; 4] = ["*.mov", "*.mp4", "*.mkv", "*.webm"];
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Config {
-    capture_dir: String,
+    capture_dir: Option<String>,
     pub file_patterns: Vec<String>,
     pub target_fps: f64,
     pub default_max_frames: usize,
@@ -75,7 +79,11 @@ impl Config {
 
     fn parse(text: &str) -> Result<Self> {
         let mut keys: Map<String, Value> = serde_json::from_str(DEFAULTS)?;
-        let own: Map<String, Value> = if text.trim().is_empty() { Map::new() } else { serde_json::from_str(text)? };
+        let mut own: Map<String, Value> = if text.trim().is_empty() { Map::new() } else { serde_json::from_str(text)? };
+        // The user chose neither.
+        if own.get("file_patterns").is_some_and(|patterns| *patterns == Value::from(EARLIER_PATTERNS.to_vec())) {
+            own.retain(|key, value| key != "file_patterns" && !(key == "capture_dir" && value == DESKTOP));
+        }
         let misspelt = |key: &String| {
             let meant = keys
                 .keys()
@@ -135,7 +143,13 @@ impl Config {
     }
 
     pub fn capture_dir(&self) -> PathBuf {
-        files::expanded(&self.capture_dir)
+        self.capture_dir
+            .as_deref()
+            .map_or_else(|| dirs::desktop_dir().unwrap_or(files::expanded(DESKTOP)), files::expanded)
+    }
+
+    pub fn has_chosen_capture_dir(&self) -> bool {
+        self.capture_dir.is_some()
     }
 
     pub fn avfoundation_screen_index(&self) -> Option<u32> {
@@ -144,7 +158,7 @@ impl Config {
 
     /// Where `whisper_model` is a file rather than a name.
     pub fn whisper_path(&self) -> Option<PathBuf> {
-        let is_path = self.whisper_model.contains('/') || self.whisper_model.ends_with(".bin");
+        let is_path = self.whisper_model.contains(std::path::is_separator) || self.whisper_model.ends_with(".bin");
         is_path.then(|| files::expanded(&self.whisper_model))
     }
 
@@ -206,6 +220,20 @@ mod tests {
         assert_eq!((config.target_fps, config.frame_quality, config.max_sessions_kept), (2.0, 70, 1000));
         assert!(matches!(config.hardware_decoding, Hardware::Never));
         assert!(["", " \r\n"].iter().all(|text| Config::parse(text).unwrap().frame_quality == 80));
+    }
+
+    #[test]
+    fn what_an_earlier_release_wrote_is_no_choice() {
+        let patterns = r#""file_patterns": ["*.mov", "*.mp4", "*.mkv", "*.webm"]"#;
+        for (keys, is_chosen) in [
+            (format!(r#""capture_dir": "~/Desktop", {patterns}"#), false),
+            (format!(r#""capture_dir": "~/Clips", {patterns}"#), true),
+            (r#""capture_dir": "~/Desktop""#.to_owned(), true),
+        ] {
+            let config = Config::parse(&format!("{{{keys}}}")).unwrap();
+            assert_eq!(config.has_chosen_capture_dir(), is_chosen, "{keys}");
+            assert!(config.recordings().unwrap().is_match("a.GIF"));
+        }
     }
 
     #[test]

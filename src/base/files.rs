@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::base::system::{change_time, lockable};
+use crate::base::system::{change_time, lockable, rename, touchable};
 use crate::base::task::{POLL, Task};
 
 const DRAFT: &str = ".screenmind-draft";
@@ -16,8 +16,12 @@ const DRAFT: &str = ".screenmind-draft";
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let persisted = draft(path, content).and_then(|draft| Ok(draft.persist(path)?));
-    persisted.map(drop).with_context(|| format!("Could not write {}", path.display()))
+    // `persist` cannot replace a file that is open on Windows.
+    let persisted = draft(path, content).and_then(|draft| {
+        let draft = draft.into_temp_path().keep()?;
+        rename(&draft, path).inspect_err(|_| drop(std::fs::remove_file(&draft)))
+    });
+    persisted.with_context(|| format!("Could not write {}", path.display()))
 }
 
 /// Leaves a file that is already there as it is.
@@ -93,7 +97,7 @@ pub fn free_name(folder: &Path, stem: &str, ending: &str) -> String {
 }
 
 pub fn touch(path: &Path) -> std::io::Result<()> {
-    File::open(path)?.set_modified(SystemTime::now())
+    touchable(path)?.set_modified(SystemTime::now())
 }
 
 /// Changes whenever the file does.
@@ -131,7 +135,9 @@ impl Lock {
 
     /// Creates the file if need be, and gives up waiting when `task` is cancelled.
     pub fn wait(path: &Path, task: &Task) -> Result<Self> {
+        // Windows locks no file that is open only for appending.
         let file = File::options()
+            .read(true)
             .append(true)
             .create(true)
             .open(path)

@@ -2,14 +2,18 @@
 
 pub mod config;
 pub mod crop;
+#[cfg(any(target_os = "linux", not(feature = "tesseract")))]
+pub mod dynamic;
 pub mod escapes;
 pub mod files;
 pub mod geometry;
+pub mod installation;
 pub mod language;
 #[cfg(test)]
 mod layers;
 pub mod logging;
 pub mod lookalikes;
+pub mod packages;
 pub mod pattern;
 pub mod secrets;
 pub mod sorted;

@@ -8,6 +8,7 @@ use crate::base::language::Language;
 use crate::base::time::{Since, Time};
 use crate::cli::live::Live;
 use crate::cli::pictures::{ExportArgs, FrameArgs, FramesArgs};
+use crate::cli::setup::SetupArgs;
 use crate::ops::library::{list, search};
 use crate::ops::watch::transcript::Preference;
 use crate::report::view::View;
@@ -66,7 +67,7 @@ pub enum Command {
     },
     /// Remove the least recently used sessions beyond the limits in config.json, however many they are
     Prune,
-    /// Send a notification whenever a recording lands in capture_dir
+    /// Send a notification whenever a new recording has been saved
     Monitor {
         /// Watch each one first, so that it can be searched at once
         #[arg(long, alias = "analyse")]
@@ -92,6 +93,8 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<ModelsAction>,
     },
+    /// Register the server with Claude Code, Claude Desktop, Codex, Cursor and VS Code
+    Setup(SetupArgs),
     /// Serve the tools over MCP on stdin and stdout
     Serve,
     /// Print the script that completes commands and options in a shell
@@ -128,7 +131,7 @@ pub struct Range {
 
 #[derive(Args)]
 pub struct WatchArgs {
-    /// Video or audio files, folders of them, or URLs. With none, the newest recording in capture_dir
+    /// Video or audio files, folders of them, or URLs. With none, your newest recording
     #[arg(value_name = "SOURCE")]
     pub sources: Vec<PathBuf>,
     /// One more source, under the name that the MCP tool gives it

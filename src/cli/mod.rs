@@ -6,6 +6,7 @@ mod live;
 mod manual;
 mod pictures;
 mod progress;
+mod setup;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ use serde_json::json;
 
 use crate::base::escapes::escape_in_json;
 use crate::base::logging;
+use crate::base::system::keep_streams_from_children;
 use crate::base::task::{Cancelled, POLL};
 use crate::cli::args::{Cli, Command, ModelsAction, Range, ReadArgs, SearchArgs};
 use crate::ops::library::{compare, list, open, read, retention, search};
@@ -32,11 +34,17 @@ use crate::store::jobs::{Jobs, State};
 const INTERRUPTED: u8 = 130;
 
 pub fn run() -> ExitCode {
+    keep_streams_from_children();
+    if cfg!(feature = "metal") {
+        // SAFETY: no other thread has started. Without this, Metal aborts at exit while a model is loaded.
+        unsafe { std::env::set_var("GGML_METAL_NO_RESIDENCY", "1") };
+    }
     let Cli { command, json } = Cli::parse();
     let with_timings = matches!(&command, Command::Watch(args) if args.timings);
     let result = logging::init(with_timings).and_then(|()| match command {
         Command::Completions { shell } => manual::completions(shell).map(|()| ExitCode::SUCCESS),
         Command::Man { folder } => manual::pages(folder.as_deref()).map(|()| ExitCode::SUCCESS),
+        Command::Setup(args) => setup::run(&args, json),
         command => Home::open().and_then(|home| dispatch(&home, command, json)),
     });
     match result {
@@ -99,7 +107,7 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
         }
         Command::Live(command) => return live::run(home, command, json),
         Command::Job { id, cancel } => job(home, &id, cancel, json)?,
-        Command::Completions { .. } | Command::Man { .. } => unreachable!("they need no home"),
+        Command::Completions { .. } | Command::Man { .. } | Command::Setup(_) => unreachable!("they need no home"),
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -111,7 +119,7 @@ fn search(home: &Home, SearchArgs { words, query, limit, since, session }: Searc
 }
 
 fn monitor(home: &Home, analyses: bool, json: bool) -> Result<()> {
-    let ready = |folder: &std::path::Path| eprintln!("Waiting for recordings in {}. Ctrl-C stops.", folder.display());
+    let ready = |folders: &str| eprintln!("Waiting for recordings in {folders}. Ctrl-C stops.");
     let tell = |arrival: &monitor::Arrival| print(json, arrival, || Ok(listings::arrival(arrival)));
     progress::show("", |task| monitor::monitor(home, analyses, ready, tell, task))
 }

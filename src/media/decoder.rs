@@ -15,7 +15,7 @@ use crate::media::frame_index::FrameIndex;
 use crate::media::growing::follow;
 use crate::media::input_args;
 use crate::media::probe::Media;
-use crate::media::programs::{FFMPEG, ffmpeg_has_decoder};
+use crate::media::programs::{FFMPEG, ffmpeg_has};
 use crate::media::video::{Fit, MOST_ENLARGEMENT, NEARLY_SQUARE, Video};
 use crate::vision::alpha::{BACKDROP, flatten};
 use crate::vision::frame::{Frame, Layout};
@@ -176,7 +176,7 @@ fn decoder_options(video: &Video) -> Vec<String> {
         "vp9" if video.has_alpha => "libvpx-vp9",
         _ => return Vec::new(),
     };
-    if ffmpeg_has_decoder(library) { vec!["-c:v".to_owned(), library.to_owned()] } else { Vec::new() }
+    if ffmpeg_has("-decoders", library) { vec!["-c:v".to_owned(), library.to_owned()] } else { Vec::new() }
 }
 
 /// `showinfo` stands where it sees the size that `Frame::picture` or `Decoder::sizes` needs. Where nothing changes,

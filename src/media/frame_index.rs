@@ -30,11 +30,12 @@ impl FrameIndex {
             let time = to_millisecond(packet.time - media.origin).max(0.0);
             table.times.push(time);
             table.keyframes.extend(packet.is_keyframe.then_some(time));
+            table.runs_backwards |= packet.is_keyframe && packet.is_stalled;
             later += usize::from(time > end);
             if later > REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         table.times.sort_by(f64::total_cmp);
-        table.runs_backwards = !table.keyframes.is_sorted();
+        table.runs_backwards |= !table.keyframes.is_sorted();
         table.keyframes.sort_by(f64::total_cmp);
         Ok(table)
     }

@@ -1,46 +1,100 @@
-//! Lists a stream's packets without decoding them.
+//! Lists packets without decoding them, by copying them to ffmpeg's `framecrc` muxer.
 
 use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::Result;
 
 use crate::base::task::Task;
 use crate::media::child::{Child, any_line};
+use crate::media::ffmpeg_log::ratio;
 use crate::media::input_args;
-use crate::media::programs::FFPROBE;
+use crate::media::programs::FFMPEG;
+
+const KEYFRAME: u32 = 1;
+/// An edit list marks the packets that it cuts out.
+const DISCARDED: u32 = 4;
 
 pub struct Packet {
+    /// Its stream's place among those that were selected.
+    pub place: usize,
     /// In the file's own clock.
     pub time: f64,
     pub duration: f64,
     pub is_keyframe: bool,
+    /// It is decoded no later than the one before. ffmpeg holds a clock still for as long as it would run backwards.
+    pub is_stalled: bool,
+}
+
+/// `streams` are ffmpeg's specifiers, and `level` is that of its log.
+pub fn command(path: &Path, streams: &[&str], level: &str) -> Result<Command> {
+    let mut command = FFMPEG.command()?;
+    command.args(["-hide_banner", "-nostdin", "-nostats", "-v", level, "-copyts"]).args(input_args(path));
+    command.args(streams.iter().flat_map(|stream| ["-map".to_owned(), format!("0:{stream}")]));
+    command.args(["-c", "copy", "-copyinkf", "-f", "framecrc", "pipe:1"]);
+    Ok(command)
 }
 
 /// Calls `each` in decoding order, which can run a few frames ahead of presentation order.
-pub fn scan(path: &Path, stream: usize, task: &Task, mut each: impl FnMut(Packet) -> ControlFlow<()>) -> Result<()> {
-    let mut command = FFPROBE.command()?;
-    command.args(["-v", "error", "-select_streams", &stream.to_string()]);
-    command
-        .args(["-show_entries", "packet=pts_time,dts_time,duration_time,flags", "-of", "csv=p=0"])
-        .args(input_args(path));
-    let mut child = Child::spawn(&mut command, task, any_line)?;
-    for line in BufReader::new(&mut child).lines() {
-        if parse(&line?).is_some_and(|packet| each(packet).is_break()) {
-            return Ok(());
-        }
-    }
-    child.finish().map(drop)
+pub fn scan(path: &Path, stream: usize, task: &Task, each: impl FnMut(Packet) -> ControlFlow<()>) -> Result<()> {
+    let mut child = Child::spawn(&mut command(path, &[&stream.to_string()], "error")?, task, any_line)?;
+    if read(&mut child, each)?.is_continue() { child.finish().map(drop) } else { Ok(()) }
 }
 
-fn parse(line: &str) -> Option<Packet> {
-    let [shown, decoded, duration, flags, ..] = line.split(',').collect::<Vec<_>>()[..] else { return None };
-    let time = shown.parse().or(decoded.parse()).ok()?;
-    // An edit list marks the packets that it cuts out as discarded.
-    (!flags.contains('D')).then(|| Packet {
-        time,
-        duration: duration.parse().unwrap_or(0.0),
-        is_keyframe: flags.contains('K'),
-    })
+pub fn read(child: &mut Child, mut each: impl FnMut(Packet) -> ControlFlow<()>) -> Result<ControlFlow<()>> {
+    let mut clocks = Clocks::default();
+    for line in BufReader::new(child).lines() {
+        if clocks.parse(&line?).is_some_and(|packet| each(packet).is_break()) {
+            return Ok(ControlFlow::Break(()));
+        }
+    }
+    Ok(ControlFlow::Continue(()))
+}
+
+/// For each stream, the seconds in a tick and the last time of decoding.
+#[derive(Default)]
+struct Clocks(Vec<(f64, i64)>);
+
+impl Clocks {
+    fn parse(&mut self, line: &str) -> Option<Packet> {
+        if let Some(rest) = line.strip_prefix("#tb ") {
+            self.0.push((rest.split_once(": ").and_then(|(_, base)| ratio(base)).unwrap_or(0.0), i64::MIN));
+            return None;
+        }
+        let fields = Vec::from_iter(line.split(',').map(str::trim));
+        let [Ok(place), Ok(decoded), Ok(shown), Ok(duration)] = fields.first_chunk()?.map(str::parse::<i64>) else {
+            return None;
+        };
+        let flags = fields.iter().find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
+        let (flags, (tick, last)) = (flags.unwrap_or(KEYFRAME), self.0.get_mut(place as usize)?);
+        // The least integer stands for no time.
+        let ticks = [shown, decoded].into_iter().find(|&ticks| ticks != i64::MIN)?;
+        let is_stalled = std::mem::replace(last, decoded) >= decoded && decoded != i64::MIN;
+        (flags & DISCARDED == 0).then_some(Packet {
+            place: place as usize,
+            time: ticks as f64 * *tick,
+            duration: duration as f64 * *tick,
+            is_keyframe: flags & KEYFRAME != 0,
+            is_stalled,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packets_have_their_own_clock_and_flags() {
+        let printed = "#tb 0: 1/1000\n#tb 1: 1/10\n0, -40, 0, 40, 9, 0x1\n1, 5, 5, 1, 9, 0x1, F=0x0\n\
+                       0, 0, 80, 40, 9, 0x1, F=0x4\n0, 0, -9223372036854775808, 40, 9, 0x1, S=1, 8";
+        let mut clocks = Clocks::default();
+        let packets = printed.lines().filter_map(|line| clocks.parse(line));
+        assert_eq!(
+            Vec::from_iter(packets.map(|it| (it.place, it.time, it.is_keyframe, it.is_stalled))),
+            [(0, 0.0, true, false), (1, 0.5, false, false), (0, 0.0, true, true)]
+        );
+    }
 }

@@ -1,23 +1,23 @@
-//! What a media file holds, from ffprobe.
+//! What a media file holds.
 
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use chrono::DateTime;
+use crossbeam_channel::unbounded;
 
 use crate::base::task::Task;
 use crate::base::time::to_millisecond;
 use crate::media::child::{Child, Failure};
 use crate::media::ffmpeg_log::Complaints;
-use crate::media::ffprobe_json::{Format, Probed, ProbedChapter, Stream};
-use crate::media::programs::FFPROBE;
+use crate::media::header::{Header, Stream};
+use crate::media::packets;
+use crate::media::packets::Packet;
 use crate::media::refusal::{PLAYLIST, explain, refuse_other_kinds};
 use crate::media::video::Video;
-use crate::media::{input_args, packets};
 use crate::session::source::{Chapter, Source};
 use crate::vision::frame::Layout;
 
@@ -27,6 +27,11 @@ pub(super) const MOST_PIXELS: usize = 8192 * 4608;
 pub const MOST_SECONDS: f64 = 86_400.0;
 /// Formats that ffmpeg opens but that are lists of other files, or text.
 const NOT_RECORDINGS: [&str; 8] = ["hls", "dash", "concat", "imf", "tty", "bin", "idf", "adf"];
+/// The packets of a file up to this size are all listed, which gives its length to the millisecond.
+const SMALL_BYTES: u64 = 16 << 20;
+/// In seconds: by how much the log rounds a length, and from when a start is more than a codec's delay.
+const ROUNDING: f64 = 0.006;
+const LATE_START: f64 = 0.1;
 const TEXT_CAPTIONS: [&str; 6] = ["mov_text", "subrip", "webvtt", "ass", "ssa", "text"];
 
 pub struct Media {
@@ -83,103 +88,114 @@ pub struct Track {
     pub title: String,
 }
 
+/// The packets of one stream.
+#[derive(Clone, Copy)]
+struct Extent {
+    start: f64,
+    end: f64,
+    count: usize,
+}
+
 pub fn probe(path: &Path, task: &Task) -> Result<Media> {
     refuse_other_kinds(path)?;
-    let mut command = FFPROBE.command()?;
-    command
-        .args(["-v", "level+warning", "-show_format", "-show_streams", "-show_chapters", "-of", "json"])
-        .args(input_args(path));
-    // A raw stream has no index, and its length is guessed from its first frames.
-    let is_guess = Arc::new(AtomicBool::new(false));
-    let (mut complaints, noted) = (Complaints::default(), is_guess.clone());
-    let mut child = Child::spawn(&mut command, task, move |line| {
-        noted.fetch_or(line.contains("Estimating duration from bitrate"), Ordering::Relaxed);
-        complaints.read(line)
-    })?;
-    let mut printed = Vec::new();
-    child.read_to_end(&mut printed)?;
-    let ended = child.finish();
-    let complaints = match &ended {
-        Ok(complaints) => complaints,
-        Err(error) => error.downcast_ref::<Failure>().map_or(&[][..], |failure| &failure.complaints),
+    let (header, extents) = survey(path, task)?;
+    ensure!(!NOT_RECORDINGS.contains(&header.container.as_str()), "{} {PLAYLIST}", path.display());
+    let origin = header.start;
+    let scanned = extents.iter().flatten().map(|extent| extent.end - origin).reduce(f64::max);
+    // A file that was cut off still states its whole length, and watching it tells where it stops.
+    let duration = match (stated_duration(&header), scanned) {
+        (Some(stated), Some(scanned)) if (stated - scanned).abs() < ROUNDING => scanned,
+        (stated, scanned) => stated.or(scanned).unwrap_or(0.0).max(0.0),
     };
-    let is_too_large = complaints.iter().any(|complaint| complaint.starts_with("Picture size"));
-    ensure!(!is_too_large, "{} is beyond the limit of 8K. Scale it down first.", path.display());
-    ended.map_err(|error| explain(path, error))?;
-    let Probed { streams, chapters, format } =
-        serde_json::from_str(&String::from_utf8_lossy(&printed)).context("ffprobe did not answer in JSON")?;
-    ensure!(!NOT_RECORDINGS.contains(&format.format_name.as_str()), "{} {PLAYLIST}", path.display());
-    let pictures = streams.iter().filter(|stream| stream.codec_type == "video" && stream.disposition.attached_pic == 0);
+    let pictures = Vec::from_iter(header.streams.iter().filter(|stream| stream.is_video()).enumerate());
     // The largest is the most legible, and the first of equals is the main one.
-    let mut video = pictures
-        .rev()
-        .max_by_key(|stream| stream.width * stream.height)
-        .map(|stream| Video::of(stream, path))
-        .transpose()?;
-    let origin = format.start_time.parse().unwrap_or(0.0);
-    let duration = match stated_end(&streams, &format, origin).filter(|_| !is_guess.load(Ordering::Relaxed)) {
-        Some(end) => end - origin,
-        None => {
-            let (end, count) = scan_for_end(path, video.as_ref().map_or(0, |video| video.stream), task)?;
-            video.iter_mut().for_each(|video| video.fps = (end > origin).then(|| count as f64 / (end - origin)));
-            (end - origin).max(0.0)
-        }
-    };
+    let main = pictures.into_iter().rev().max_by_key(|(_, stream)| stream.width * stream.height);
+    let video = main.map(|(place, stream)| {
+        let extent = extents.get(place).copied().flatten();
+        let counted = extent.filter(|it| it.end > it.start).map(|it| it.count as f64 / (it.end - it.start));
+        let fps = if header.duration.is_none() || header.is_duration_guessed { counted } else { stream.fps };
+        Video::of(stream, path).map(|video| Video { start: extent.map_or(origin, |it| it.start), fps, ..video })
+    });
     let tracks = |wanted: fn(&&Stream) -> bool| {
-        let track = |stream: &Stream| Track {
-            stream: stream.index,
-            codec: stream.codec_name.clone(),
-            language: stream.tags.language.clone(),
-            title: stream.tags.title.clone(),
+        let track = |Stream { index, codec, language, title, .. }: &Stream| Track {
+            stream: *index,
+            codec: codec.clone(),
+            language: language.clone(),
+            title: title.clone(),
         };
-        streams.iter().filter(wanted).map(track).collect()
+        header.streams.iter().filter(wanted).map(track).collect()
     };
-    let chapter = |chapter: ProbedChapter| Chapter {
-        start: to_millisecond(chapter.start_time.parse().unwrap_or(0.0) - origin.max(0.0)).max(0.0),
-        title: chapter.tags.title,
+    let chapter = |(start, title): &(f64, String)| Chapter {
+        start: to_millisecond(start - origin.max(0.0)).max(0.0),
+        title: title.clone(),
     };
     Ok(Media {
         path: path.to_owned(),
-        container: format.format_name.clone(),
+        container: header.container.clone(),
         origin,
         duration: to_millisecond(duration),
-        video,
-        audio: tracks(|stream| stream.codec_type == "audio"),
+        video: video.transpose()?,
+        audio: tracks(|stream| stream.is_audio()),
         // A forced track has only the foreign lines.
-        captions: tracks(|stream| {
-            TEXT_CAPTIONS.contains(&stream.codec_name.as_str()) && stream.disposition.forced == 0
-        }),
-        chapters: chapters.into_iter().map(chapter).collect(),
+        captions: tracks(|stream| TEXT_CAPTIONS.contains(&stream.codec.as_str()) && !stream.is_forced),
+        chapters: header.chapters.iter().map(chapter).collect(),
         frames_before: 0,
         is_growing: None,
         // A muxer with no clock writes the start of an epoch.
-        recorded: DateTime::parse_from_rfc3339(&format.tags.creation_time)
+        recorded: DateTime::parse_from_rfc3339(&header.created)
             .ok()
             .map(|time| time.timestamp())
             .filter(|&time| time > 86_400),
     })
 }
 
-/// Streams know best: some containers count their duration from zero rather than from their start.
-fn stated_end(streams: &[Stream], format: &Format, origin: f64) -> Option<f64> {
-    let end =
-        |stream: &Stream| Some(stream.start_time.parse().unwrap_or(origin) + stream.duration.parse::<f64>().ok()?);
-    let timed = || streams.iter().filter(|stream| ["video", "audio"].contains(&stream.codec_type.as_str()));
-    let from_streams =
-        timed().all(|stream| end(stream).is_some()).then(|| timed().filter_map(end).reduce(f64::max)).flatten();
-    let counts_from_zero = format.format_name.starts_with("matroska") && origin > 0.0;
-    let from_format =
-        format.duration.parse::<f64>().ok().map(|duration| if counts_from_zero { duration } else { origin + duration });
-    from_streams.or(from_format).filter(|&end| end > origin)
+/// None where it cannot be trusted. Containers differ in whether they count it from zero or from their start.
+fn stated_duration(header: &Header) -> Option<f64> {
+    header.duration.filter(|&duration| duration > 0.0 && !header.is_duration_guessed && header.start < LATE_START)
 }
 
-fn scan_for_end(path: &Path, stream: usize, task: &Task) -> Result<(f64, usize)> {
-    let (mut end, mut count) = (0f64, 0);
-    packets::scan(path, stream, task, |packet| {
-        (end, count) = (end.max(packet.time + packet.duration), count + 1);
+/// The header, and the extents of the video streams and then the audio ones, unless the file is large and needs none.
+fn survey(path: &Path, task: &Task) -> Result<(Header, Vec<Option<Extent>>)> {
+    let ((sender, log), mut complaints) = (unbounded(), Complaints::default());
+    let mut child =
+        Child::spawn(&mut packets::command(path, &["V?", "a?"], "repeat+level+info")?, task, move |line| {
+            let _ = sender.send(line.to_owned());
+            complaints.read(line)
+        })?;
+    let (mut header, mut extents, mut log) = (Header::default(), Vec::new(), Some(log));
+    let mut read_header = |header: &mut Header| {
+        let _ = log.take().into_iter().flatten().find(|line| {
+            header.read(line);
+            header.is_whole()
+        });
+    };
+    let is_small = path.metadata().is_ok_and(|about| about.len() <= SMALL_BYTES);
+    let flow = packets::read(&mut child, |Packet { place, time, duration, .. }| {
+        read_header(&mut header);
+        if !is_small && stated_duration(&header).is_some() {
+            return ControlFlow::Break(());
+        }
+        extents.resize(extents.len().max(place + 1), None);
+        let extent = extents[place].get_or_insert(Extent { start: time, end: time, count: 0 });
+        *extent =
+            Extent { start: extent.start.min(time), end: extent.end.max(time + duration), count: extent.count + 1 };
         ControlFlow::Continue(())
     })?;
-    Ok((end, count))
+    let ended = if flow.is_break() { Ok(child.stop()) } else { child.finish() };
+    let complaints = match &ended {
+        Ok(complaints) => complaints,
+        Err(error) => error.downcast_ref::<Failure>().map_or(&[][..], |failure| &failure.complaints),
+    };
+    let is_too_large = complaints.iter().any(|complaint| complaint.starts_with("Picture size"));
+    ensure!(!is_too_large, "{} is beyond the limit of 8K. Scale it down first.", path.display());
+    if ended.as_ref().err().is_none_or(|error| error.is::<Failure>()) {
+        read_header(&mut header);
+    }
+    match ended {
+        // Copying fails where there is nothing to copy, or a stream is damaged, and the header then says more.
+        Err(error) if header.container.is_empty() || !error.is::<Failure>() => Err(explain(path, error)),
+        _ => Ok((header, extents)),
+    }
 }
 
 impl From<&Media> for Source {

@@ -8,44 +8,65 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 
 use crate::base::files::expanded;
+use crate::base::installation;
+use crate::base::packages::Package;
 use crate::base::task::Task;
 use crate::media::child;
 
 /// Desktop clients start servers with a bare PATH, or none.
 const BEFORE_PATH: [&str; 1] = ["/opt/homebrew/bin"];
-const AFTER_PATH: [&str; 6] =
-    ["~/.local/bin", "~/.deno/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin", "/usr/sbin"];
+const AFTER_PATH: [&str; 7] = [
+    "~/.local/bin",
+    "~/.deno/bin",
+    "~/AppData/Local/Microsoft/WinGet/Links",
+    "/usr/local/bin",
+    "/home/linuxbrew/.linuxbrew/bin",
+    "/usr/bin",
+    "/usr/sbin",
+];
+pub const OLDEST_FFMPEG: (u32, u32) = (5, 1);
 
-const INSTALL_FFMPEG: &str = "Install ffmpeg 5.1 or later: `brew install ffmpeg` or `sudo apt install ffmpeg`.";
-const PART_OF_MACOS: &str = "It is part of macOS.";
-
-pub static FFMPEG: Program = Program::new("ffmpeg", "-version", INSTALL_FFMPEG);
-pub static FFPROBE: Program = Program::new("ffprobe", "-version", INSTALL_FFMPEG);
-pub static YT_DLP: Program = Program::new(
-    "yt-dlp",
-    "--version",
-    "URLs need it. Run install.sh again, or `brew install yt-dlp`, or `pipx install \"yt-dlp[default,deno]\"`.",
-);
-pub static DENO: Program = Program::new("deno", "--version", "Run install.sh again, or install Deno 2.3 or Node 22.");
+pub static FFMPEG: Program = Program {
+    name: "ffmpeg",
+    version_flag: "-version",
+    cure: || format!("Install ffmpeg 5.1 or later: {}.", Package::Ffmpeg.command()),
+    packaged: installation::packaged_ffmpeg,
+    path: OnceLock::new(),
+};
+/// yt-dlp uses it where there is one.
+pub static FFPROBE: Program = Program::new("ffprobe", "-version", String::new);
+pub static YT_DLP: Program = Program::new("yt-dlp", "--version", || {
+    "URLs need it. Run install.sh again, or `pipx install \"yt-dlp[default,deno]\"`.".into()
+});
+pub static DENO: Program =
+    Program::new("deno", "--version", || "Run install.sh again, or install Deno 2.3 or Node 22.".into());
+#[cfg(unix)]
 pub static NOTIFY_SEND: Program =
-    Program::new("notify-send", "--version", "Install it: `sudo apt install libnotify-bin`.");
-pub static OSASCRIPT: Program = Program::new("osascript", "", PART_OF_MACOS);
-pub static LSOF: Program = Program::new("lsof", "-v", PART_OF_MACOS);
-pub static SCREENCAPTURE: Program = Program::new("screencapture", "", PART_OF_MACOS);
-pub static POWERSHELL: Program = Program::new("powershell", "", "It is part of Windows.");
-pub static GRIM: Program = Program::new("grim", "", "Wayland is captured with it: `sudo apt install grim`.");
-static NODE: Program = Program::new("node", "--version", "");
+    Program::new("notify-send", "--version", || format!("Install it: {}.", Package::Notifier.command()));
+pub static OSASCRIPT: Program = Program::new("osascript", "", part_of_macos);
+#[cfg(unix)]
+pub static LSOF: Program = Program::new("lsof", "-v", part_of_macos);
+pub static SCREENCAPTURE: Program = Program::new("screencapture", "", part_of_macos);
+pub static DEFAULTS: Program = Program::new("defaults", "", part_of_macos);
+pub static GRIM: Program = Program::new("grim", "", String::new);
+static NODE: Program = Program::new("node", "--version", String::new);
+
+fn part_of_macos() -> String {
+    "It is part of macOS.".to_owned()
+}
 
 pub struct Program {
     pub name: &'static str,
     version_flag: &'static str,
-    pub cure: &'static str,
+    pub cure: fn() -> String,
+    /// The copy that came in the wheel.
+    packaged: fn() -> Option<PathBuf>,
     path: OnceLock<PathBuf>,
 }
 
 impl Program {
-    const fn new(name: &'static str, version_flag: &'static str, cure: &'static str) -> Self {
-        Self { name, version_flag, cure, path: OnceLock::new() }
+    const fn new(name: &'static str, version_flag: &'static str, cure: fn() -> String) -> Self {
+        Self { name, version_flag, cure, packaged: || None, path: OnceLock::new() }
     }
 
     /// Only a find is remembered, so that installing a missing program needs no restart.
@@ -53,8 +74,11 @@ impl Program {
         if let Some(path) = self.path.get() {
             return Ok(path);
         }
-        let found = which::which_in(self.name, Some(search_path()?), "/");
-        let found = found.map_err(|_| anyhow!("{} was not found. {}", self.name, self.cure))?;
+        let (own, packaged) = (which::which_in(self.name, Some(search_path()?), ".").ok(), (self.packaged)());
+        let is_too_old =
+            |path: &Path| self.version_of(path).is_ok_and(|it| release(&it).is_some_and(|it| it < OLDEST_FFMPEG));
+        let found = own.filter(|own| packaged.is_none() || !is_too_old(own)).or(packaged);
+        let found = found.ok_or_else(|| anyhow!("{} was not found. {}", self.name, (self.cure)()))?;
         Ok(self.path.get_or_init(|| found))
     }
 
@@ -63,17 +87,31 @@ impl Program {
     }
 
     pub fn version(&self) -> Result<String> {
-        let printed = child::output(self.command()?.arg(self.version_flag), &Task::default())?;
+        self.version_of(self.path()?)
+    }
+
+    fn version_of(&self, path: &Path) -> Result<String> {
+        let printed = child::output(Command::new(path).arg(self.version_flag), &Task::default())?;
         let is_version = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
         Ok(printed.split_whitespace().find(is_version).unwrap_or_default().to_owned())
     }
 }
 
-pub fn ffmpeg_has_decoder(name: &str) -> bool {
-    let listed = FFMPEG
-        .command()
-        .and_then(|mut ffmpeg| child::output(ffmpeg.args(["-v", "error", "-decoders"]), &Task::default()));
+/// `list` is the option that lists its kind, such as `-decoders`.
+pub fn ffmpeg_has(list: &str, name: &str) -> bool {
+    let listed =
+        FFMPEG.command().and_then(|mut ffmpeg| child::output(ffmpeg.args(["-v", "error", list]), &Task::default()));
     listed.is_ok_and(|listed| listed.lines().any(|line| line.split_whitespace().nth(1) == Some(name)))
+}
+
+/// Fedora's ffmpeg has no libx264, but every build can write MPEG-4.
+pub fn recording_codec() -> &'static str {
+    static HAS_X264: OnceLock<bool> = OnceLock::new();
+    if *HAS_X264.get_or_init(|| FFMPEG.path().is_err() || ffmpeg_has("-encoders", "libx264")) {
+        "h264"
+    } else {
+        "mpeg4"
+    }
 }
 
 /// The major and minor number of a version such as `v22.1.0` or `n7.1-3`.
@@ -96,12 +134,13 @@ pub fn javascript_runtime() -> Option<(&'static str, &'static Path)> {
 pub fn search_path() -> Result<OsString> {
     let own = std::env::var_os("PATH").unwrap_or_default();
     let own = std::env::split_paths(&own).filter(|folder| folder.is_absolute());
-    // install.sh keeps a current yt-dlp here, which must win over a distribution's old one.
-    let installed =
-        std::env::current_exe().ok().and_then(|binary| Some(binary.parent()?.parent()?.join("share/screenmind/bin")));
+    // The yt-dlp that came with screenmind is current, and must win over a distribution's old one.
+    let installed = installation::tools();
     let chosen = std::env::var("SCREENMIND_PROGRAMS").map(|folder| expanded(&folder));
+    // On Windows `/usr/bin` is a folder that any user could make.
+    let usual = |folders: &[&str]| Vec::from_iter(folders.iter().map(|it| expanded(it)).filter(|it| it.is_absolute()));
     Ok(std::env::join_paths(
-        chosen.into_iter().chain(BEFORE_PATH.map(expanded)).chain(installed).chain(own).chain(AFTER_PATH.map(expanded)),
+        chosen.into_iter().chain(usual(&BEFORE_PATH)).chain(installed).chain(own).chain(usual(&AFTER_PATH)),
     )?)
 }
 

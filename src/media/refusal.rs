@@ -13,7 +13,7 @@ pub const PLAYLIST: &str = "is a playlist or a text file, not a recording. Give 
 
 /// A pattern for a file's opening bytes, and what such a file is.
 const OTHER_KINDS: [(&str, &str); 8] = [
-    // ffprobe would open the files that a playlist names before it said what it is.
+    // ffmpeg would open the files that a playlist names before it said what it is.
     (r"^[^\x00]*(#EXTM3U|ffconcat version|<MPD)", PLAYLIST),
     (
         r#"^\s*\{[^\x00]*("version"\s*:\s*[123][^\x00]*"(width|term)"|"(width|term)"[^\x00]*"version"\s*:\s*[123])"#,
@@ -59,7 +59,7 @@ pub fn refuse_other_kinds(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// From ffprobe's failure to its cause.
+/// From ffmpeg's failure to its cause.
 pub fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
     let Some(failure) = error.downcast_ref::<Failure>() else { return error };
     if failure.complaints.iter().any(|complaint| complaint.contains("moov atom not found")) {
@@ -68,13 +68,14 @@ pub fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
             path.display()
         );
     }
-    let reason = failure
-        .complaints
-        .last()
-        .and_then(|complaint| complaint.rsplit(": ").next())
-        .map_or(failure.to_string(), str::to_owned);
+    // Every complaint about the file itself ends with one that names it.
+    let about_file =
+        failure.complaints.iter().rfind(|it| it.starts_with("file:") || it.starts_with("Error opening input"));
+    let Some(reason) = about_file.and_then(|complaint| complaint.rsplit(": ").next()) else {
+        return anyhow!("{failure}. Run `screenmind status` to check it.");
+    };
     anyhow!(
-        "{} is damaged or is not a recording (ffprobe: {reason}). Check that it plays, or export it again.",
+        "{} is damaged or is not a recording (ffmpeg: {reason}). Check that it plays, or export it again.",
         path.display()
     )
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::media::ffmpeg_log::ratio;
-use crate::media::ffprobe_json::Stream;
+use crate::media::header::Stream;
 use crate::media::probe::MOST_PIXELS;
+use crate::media::programs::recording_codec;
 use crate::vision::colour::{ColourSpace, Matrix, Transfer};
 use crate::vision::frame::Layout;
 
@@ -53,7 +53,7 @@ impl Video {
             layout,
             fit: Fit::Stretch,
             fps: None,
-            codec: "h264".to_owned(),
+            codec: recording_codec().to_owned(),
             native_format: Some("yuv420p".to_owned()),
             has_alpha: false,
             colour: ColourSpace { matrix: Matrix::Bt709, ..ColourSpace::default() },
@@ -63,7 +63,7 @@ impl Video {
     pub(super) fn of(stream: &Stream, path: &Path) -> Result<Self> {
         let (path, layout) = (path.display(), shown_size(stream));
         ensure!(
-            stream.codec_name != "webp" || stream.width > 0,
+            stream.codec != "webp" || stream.width > 0,
             "{path} is an animated WebP, which needs ffmpeg 9 or later. Upgrade ffmpeg, or save it as a GIF or a video."
         );
         ensure!(
@@ -77,29 +77,30 @@ impl Video {
             layout.height
         );
         let has_alpha = has_alpha(stream);
-        let is_native = ["yuv420p", "yuvj420p"].contains(&stream.pix_fmt.as_str()) && !has_alpha;
+        let is_native = ["yuv420p", "yuvj420p"].contains(&stream.pixel_format.as_str()) && !has_alpha;
+        let has = |name: &str| stream.colours.iter().any(|own| own == name);
+        // The matrix is named first, or alone where the three agree.
+        let matrix =
+            stream.colours.iter().find(|name| !name.ends_with("bpc") && !["tv", "pc"].contains(&name.as_str()));
+        let transfers = [("arib-std-b67", Transfer::Hlg), ("smpte2084", Transfer::Pq)];
         let colour = ColourSpace {
             // ffmpeg itself takes untagged video for BT.601, and converts RGB to it.
-            matrix: match stream.color_space.as_str() {
+            matrix: match matrix.map_or("", String::as_str) {
                 "bt709" => Matrix::Bt709,
                 "bt2020nc" | "bt2020c" => Matrix::Bt2020,
                 _ => Matrix::Bt601,
             },
-            transfer: match stream.color_transfer.as_str() {
-                "arib-std-b67" => Transfer::Hlg,
-                "smpte2084" => Transfer::Pq,
-                _ => Transfer::Standard,
-            },
-            full_range: is_native && (stream.color_range == "pc" || stream.pix_fmt == "yuvj420p"),
+            transfer: transfers.into_iter().find(|(name, _)| has(name)).map_or(Transfer::Standard, |it| it.1),
+            full_range: is_native && (has("pc") || stream.pixel_format == "yuvj420p"),
         };
         Ok(Self {
             stream: stream.index,
-            start: stream.start_time.parse().unwrap_or(0.0),
+            start: 0.0,
             layout,
             fit: Fit::Lossless,
-            fps: ratio(&stream.avg_frame_rate),
-            codec: stream.codec_name.clone(),
-            native_format: is_native.then(|| stream.pix_fmt.clone()),
+            fps: stream.fps,
+            codec: stream.codec.clone(),
+            native_format: is_native.then(|| stream.pixel_format.clone()),
             has_alpha,
             colour,
         })
@@ -141,20 +142,16 @@ pub fn with_square_pixels(size: Layout, pixel_shape: Option<f64>) -> Layout {
 
 fn shown_size(stream: &Stream) -> Layout {
     // From 7.1, ffmpeg tells of a container's crop and applies it.
-    let cropped =
-        stream.side_data_list.iter().fold(Layout { width: stream.width, height: stream.height }, |size, data| Layout {
-            width: size.width.saturating_sub(data.crop_left + data.crop_right),
-            height: size.height.saturating_sub(data.crop_top + data.crop_bottom),
-        });
-    let Layout { width, height } = with_square_pixels(cropped, ratio(&stream.sample_aspect_ratio));
-    let rotation = stream.side_data_list.iter().find_map(|data| data.rotation).unwrap_or(0.0);
-    let is_on_its_side = (rotation.round() as i64).rem_euclid(180) == 90;
+    let [columns, rows] = stream.crop;
+    let cropped = Layout { width: stream.width.saturating_sub(columns), height: stream.height.saturating_sub(rows) };
+    let Layout { width, height } = with_square_pixels(cropped, stream.pixel_shape);
+    let is_on_its_side = (stream.rotation.round() as i64).rem_euclid(180) == 90;
     if is_on_its_side { Layout { width: height, height: width } } else { Layout { width, height } }
 }
 
 /// A GIF always says that it has, and its decoder fills in the ground by itself.
 fn has_alpha(stream: &Stream) -> bool {
     let formats = ["rgba", "bgra", "argb", "abgr", "yuva", "gbrap", "ya8", "ya16", "ayuv", "pal8"];
-    let is_in_format = formats.iter().any(|format| stream.pix_fmt.starts_with(format));
-    (is_in_format || stream.tags.alpha_mode == "1") && stream.codec_name != "gif"
+    let is_in_format = formats.iter().any(|format| stream.pixel_format.starts_with(format));
+    (is_in_format || stream.has_alpha_tag) && stream.codec != "gif"
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::installation::packaged_models;
 use crate::models::hub::mirror;
 use crate::models::pinned::{PinnedFile, PinnedSet};
 
@@ -19,8 +20,9 @@ pub static RECOGNIZER: OcrModel =
     OcrModel { kind: "rec", sha256: "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884" };
 
 impl OcrModel {
+    /// A wheel has its own.
     pub fn path_in(&self, folder: &Path) -> PathBuf {
-        folder.join(self.file())
+        packaged_models().as_deref().unwrap_or(folder).join(self.file())
     }
 
     fn file(&self) -> String {

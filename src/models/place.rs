@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::base::files::{Lock, name_of};
+use crate::base::system::rename;
 use crate::base::task::Task;
 
 /// `make` is given a work folder and the file to write. It is not called if another process got there first.
@@ -24,8 +25,8 @@ pub fn put_in_place(
         let made = work.join("model");
         std::fs::create_dir_all(&work)?;
         make(&work, &made).inspect_err(|_| drop(std::fs::remove_dir(&work)))?;
-        File::options().append(true).open(&made)?.sync_all()?;
-        std::fs::rename(made, path)?;
+        File::options().write(true).open(&made)?.sync_all()?;
+        rename(made, path)?;
         std::fs::remove_dir_all(work)?;
     }
     Ok(())

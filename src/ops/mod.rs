@@ -3,6 +3,7 @@
 pub mod library;
 pub mod live;
 pub mod models;
+pub mod setup;
 pub mod status;
 pub mod watch;
 

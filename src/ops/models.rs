@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use crate::base::config::Config;
+use crate::base::installation::packaged_models;
 use crate::base::task::Task;
 use crate::models::whisper::{MODELS, WhisperModel};
 use crate::models::{embedding, ocr};
@@ -73,6 +74,7 @@ pub fn remove(home: &Home, names: &[String]) -> Result<()> {
             ensure!(path.exists(), "Whisper {} has not been fetched, so there is nothing to remove.", model.name);
             std::fs::remove_file(&path).with_context(|| format!("Could not remove {}", path.display()))
         }
+        Model::Ocr if packaged_models().is_some() => bail!("PP-OCR is part of the installed wheel, and goes with it."),
         Model::Ocr => ocr::files_in(&home.models()).remove(),
         Model::Embedding => embedding::files_in(&home.models()).remove(),
     })

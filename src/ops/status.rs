@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::{NaiveDate, Utc};
 use serde::Serialize;
 
-use crate::media::programs::{DENO, FFMPEG, FFPROBE, Program, YT_DLP, javascript_runtime, release};
+use crate::media::programs::{DENO, FFMPEG, FFPROBE, OLDEST_FFMPEG, Program, YT_DLP, javascript_runtime, release};
 use crate::ops::live::control::{Underway, underway};
 use crate::ops::models::ModelEntry;
 use crate::session::capture::Backend;
@@ -48,7 +48,7 @@ pub fn status(home: &Home) -> Result<Status> {
         version: env!("CARGO_PKG_VERSION"),
         home: home.root.to_string_lossy().into_owned(),
         sessions: Sessions::of(home).list()?.len(),
-        dependencies: vec![ffmpeg(), program(&FFPROBE), tesseract(), whisper(), yt_dlp(), javascript()],
+        dependencies: vec![ffmpeg(), ffprobe(), tesseract(home), whisper(), yt_dlp(), javascript()],
         models_dir: home.models().to_string_lossy().into_owned(),
         models: known.into_iter().filter(|model| model.in_use || model.bytes.is_some()).collect(),
         backend: Backend::detect().ok(),
@@ -71,10 +71,15 @@ fn program(program: &Program) -> Dependency {
 fn ffmpeg() -> Dependency {
     let mut found = program(&FFMPEG);
     // Builds from git have no release number, and pass.
-    if found.version.as_deref().and_then(release).is_some_and(|release| release < (5, 1)) {
-        found.problem = Some(format!("It is too old. {}", FFMPEG.cure));
+    if found.version.as_deref().and_then(release).is_some_and(|release| release < OLDEST_FFMPEG) {
+        found.problem = Some(format!("It is too old. {}", (FFMPEG.cure)()));
     }
     found
+}
+
+fn ffprobe() -> Dependency {
+    let found = program(&FFPROBE);
+    Dependency { version: found.version.or(Some("not needed".to_owned())), problem: None, ..found }
 }
 
 fn yt_dlp() -> Dependency {
@@ -84,8 +89,9 @@ fn yt_dlp() -> Dependency {
     if let Some(age) =
         released.map(|(date, _)| (Utc::now().date_naive() - date).num_days()).filter(|&age| age > STALE_AFTER_DAYS)
     {
-        found.problem =
-            Some(format!("It is stale: {age} days old, and sites change often. Run install.sh again to update it."));
+        found.problem = Some(format!(
+            "It is stale: {age} days old, and sites change often. Update it with install.sh again, or `pip install --upgrade yt-dlp`."
+        ));
     }
     found
 }
@@ -98,7 +104,7 @@ fn javascript() -> Dependency {
         path: runtime.map(|(_, path)| path.to_string_lossy().into_owned()),
         problem: runtime
             .is_none()
-            .then(|| format!("yt-dlp lacks the JavaScript runtime that YouTube needs. {}", DENO.cure)),
+            .then(|| format!("yt-dlp lacks the JavaScript runtime that YouTube needs. {}", (DENO.cure)())),
     }
 }
 
@@ -108,12 +114,14 @@ fn whisper() -> Dependency {
     Dependency { name: "whisper", version, path: None, problem: (!is_built).then(|| format!("{NO_WHISPER}.")) }
 }
 
-fn tesseract() -> Dependency {
-    let engine = Tesseract::new();
+fn tesseract(home: &Home) -> Dependency {
+    let engine = Tesseract::with_languages(&[], &home.models());
     Dependency {
         name: "tesseract",
         version: Some(tesseract::version()),
-        path: tesseract::data_folder().filter(|_| engine.is_ok()).map(|folder| folder.to_string_lossy().into_owned()),
+        path: tesseract::english_folder(&home.models())
+            .filter(|_| engine.is_ok())
+            .map(|folder| folder.to_string_lossy().into_owned()),
         problem: engine.err().map(|error| error.to_string()),
     }
 }

@@ -25,7 +25,10 @@ pub fn listing(listing: &Listing) -> String {
         format!("## {title}: {} of {total}, newest first{more}\n{}", shown.len(), render(shown))
     };
     let recordings = section(
-        format!("Recordings in {}", code(&listing.capture_dir)),
+        format!(
+            "Recordings in {}",
+            Vec::from_iter(listing.folders.iter().map(|it| code(&it.to_string_lossy()))).join(", ")
+        ),
         listing.total_recordings,
         listing.recordings.iter().map(recording).collect(),
     );

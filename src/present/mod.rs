@@ -7,3 +7,4 @@ pub mod listings;
 pub mod live;
 pub mod pictures;
 pub mod reply;
+pub mod setup;

@@ -1,18 +1,18 @@
 //! A back end aimed at a target. It gives frames of one size, whatever becomes of the window.
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use image::RgbImage;
 
 use crate::base::config::Config;
-use crate::base::geometry::Rect;
 use crate::base::task::Task;
 use crate::base::time::{stamp, to_millisecond};
 use crate::screen::target::{Subject, Target};
 use crate::screen::x11::damage::DamageWatcher;
 use crate::screen::x11::input::{InputLogger, Scope};
-use crate::screen::{Grabber, Purpose};
+use crate::screen::{Drawing, Grabber, Purpose, wayland};
 use crate::session::capture::{Backend, CapturedArea};
 use crate::session::interaction::InputEvent;
 use crate::vision::convert::Pixels;
@@ -37,12 +37,16 @@ pub struct Capturer {
 }
 
 impl Capturer {
-    /// Waits out the delay first, during which the user may bring the window up.
-    pub fn open(target: &Target, purpose: Purpose, config: &Config, task: &Task) -> Result<Self> {
+    /// Waits out the delay first, during which the user may bring the window up. `permissions` is the folder in which
+    /// the desktop's consent is kept.
+    pub fn open(target: &Target, purpose: Purpose, config: &Config, permissions: &Path, task: &Task) -> Result<Self> {
         let backend = Backend::detect()?;
         task.sleep(target.delay()?)?;
-        let subject = target.subject(|| backend.windows(config, task))?;
-        let mut grabber = backend.open(&subject, purpose, config, task)?;
+        let subject = match backend {
+            Backend::Wayland => wayland::subject(target)?,
+            _ => target.subject(|| backend.windows(config, task))?,
+        };
+        let mut grabber = backend.open(&subject, purpose, config, permissions, task)?;
         let bounds = grabber.bounds();
         let rect = target.rect.map(|rect| rect.within(bounds)).transpose()?;
         let even = |side: i32| (side as usize).next_multiple_of(2);
@@ -104,12 +108,15 @@ impl Capturer {
         logger.events.try_iter().filter_map(event).collect()
     }
 
-    /// Tells where something was drawn in the target since it was last called. None where the system does not say.
-    pub fn damage(&self) -> Option<impl Fn() -> Vec<Rect> + use<>> {
+    /// None where the system does not say.
+    pub fn damage(&self) -> Option<Drawing> {
+        if self.backend != Backend::X11 {
+            return self.grabber.drawing();
+        }
         let CapturedArea { bounds, rect, .. } = self.area;
         let area = if self.window.is_some() { rect } else { Some(bounds.part(rect)) };
-        let watcher = (self.backend == Backend::X11).then(|| DamageWatcher::start(self.window, area))??;
-        Some(move || watcher.take())
+        let watcher = DamageWatcher::start(self.window, area)?;
+        Some(Box::new(move || watcher.take()))
     }
 
     /// Seconds since the first frame.

@@ -32,7 +32,7 @@ pub struct Device {
     latest: Sent,
     is_unseen: bool,
     /// Whether only the newest picture is wanted.
-    is_for_stills: bool,
+    is_sampled: bool,
     place: Rect,
     cut: Vec<u8>,
     notes: Vec<String>,
@@ -40,15 +40,15 @@ pub struct Device {
 
 impl Device {
     /// `input` is ffmpeg's arguments up to the name of the device. The subject's corner is that of `place`.
-    pub fn open(input: Vec<String>, is_for_stills: bool, place: Rect, notes: Vec<String>) -> Result<Self> {
+    pub fn open(input: Vec<String>, is_sampled: bool, place: Rect, notes: Vec<String>) -> Result<Self> {
         let (reading, (sender, frames)) = (Arc::new(Task::default()), bounded(8));
-        let (task, stale) = (reading.clone(), is_for_stills.then(|| frames.clone()));
+        let (task, stale) = (reading.clone(), is_sampled.then(|| frames.clone()));
         threads::spawn("capture-device", move || {
             stream(&input, &sender, stale, &task).map_err(|error| sender.send(Err(error)))
         });
         let first = frames.recv_timeout(FIRST_FRAME).inspect_err(|_| reading.cancel());
         let latest = first.ok().with_context(|| format!("ffmpeg gave no picture in {} s", FIRST_FRAME.as_secs()))??;
-        Ok(Self { frames, reading, latest, is_unseen: true, is_for_stills, place, cut: Vec::new(), notes })
+        Ok(Self { frames, reading, latest, is_unseen: true, is_sampled, place, cut: Vec::new(), notes })
     }
 }
 
@@ -62,7 +62,8 @@ fn stream(
     let mut command = FFMPEG.command()?;
     command.args(["-hide_banner", "-nostdin", "-nostats", "-loglevel", "level+info"]).args(input);
     command.args(["-vf", "format=bgra,showinfo=checksum=0,setpts=N/TB", "-fps_mode", "passthrough"]);
-    command.args(["-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
+    // With more threads the encoder holds a picture back until the next one, which a still window never sends.
+    command.args(["-threads", "1", "-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
     let (announce, announced) = unbounded();
     let (mut times, mut complaints) = (FrameTimes::default(), Complaints::default());
     let mut child = Child::spawn(&mut command, task, move |line| {
@@ -101,20 +102,20 @@ impl Grabber for Device {
 
     fn grab(&mut self, part: Option<Rect>) -> Result<Option<(Pixels<'_>, Instant)>> {
         if !std::mem::take(&mut self.is_unseen) {
-            match self.frames.recv_timeout(if self.is_for_stills { Duration::ZERO } else { 2 * POLL }) {
+            match self.frames.recv_timeout(if self.is_sampled { Duration::ZERO } else { 2 * POLL }) {
                 Ok(sent) => self.latest = sent?,
                 // Some devices send only what has changed.
-                Err(_) if self.is_for_stills => {}
+                Err(_) if self.is_sampled => {}
                 Err(_) => return Ok(None),
             }
         }
         let Sent { bytes, layout, taken } = &self.latest;
         let pixels = Pixels { bytes, order: Order::Bgra, layout: *layout }.part(part, &mut self.cut);
-        Ok(pixels.map(|pixels| (pixels, if self.is_for_stills { Instant::now() } else { *taken })))
+        Ok(pixels.map(|pixels| (pixels, if self.is_sampled { Instant::now() } else { *taken })))
     }
 
     fn is_paced(&self) -> bool {
-        !self.is_for_stills
+        !self.is_sampled
     }
 
     fn notes(&mut self) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Writes frames to disk as they arrive, as H.264 with the times at which they were taken.
+//! Writes frames to disk as they arrive, with the times at which they were taken.
 
 use std::io::{PipeWriter, Write};
 use std::path::Path;
@@ -11,7 +11,7 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use crate::base::task::Task;
 use crate::base::threads;
 use crate::media::child::{Child, any_line};
-use crate::media::programs::FFMPEG;
+use crate::media::programs::{FFMPEG, recording_codec};
 use crate::screen::replay;
 use crate::vision::frame::Layout;
 
@@ -47,8 +47,14 @@ impl Encoder {
         command.args(["-v", "error", "-probesize", "32", "-fpsprobesize", "0", "-f", "ivf", "-i", "pipe:0"]);
         command.args(["-vf", "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709"]);
         command.args(["-fps_mode", "passthrough", "-enc_time_base", "1:1000"]);
-        command.args(["-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-qp", QUANTISER]);
-        command.args(["-x264-params", &format!("fps={}", fps.ceil()), "-flush_packets", "1", "-y"]);
+        if recording_codec() == "h264" {
+            command.args(["-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-qp", QUANTISER]);
+            command.args(["-x264-params", &format!("fps={}", fps.ceil())]);
+        } else {
+            // A transport stream needs the headers with every keyframe.
+            command.args(["-c:v", "mpeg4", "-q:v", "2", "-bsf:v", "dump_extra"]);
+        }
+        command.args(["-flush_packets", "1", "-y"]);
         match output {
             Output::File(path) => {
                 command.args(["-g", &(4.0 * fps).max(60.0).ceil().to_string(), "-cluster_time_limit", "100"]);

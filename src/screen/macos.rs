@@ -15,15 +15,21 @@ use crate::screen::{Closed, Grabber, Purpose};
 
 const PERMISSION: &str = "Allow the program that runs screenmind (your terminal, or the MCP client) under System \
                           Settings > Privacy & Security > Screen Recording, and start it again.";
+/// Asking puts the program in the list in System Settings, and shows a dialog only the first time.
 /// 16 is kCGWindowListExcludeDesktopElements.
-const SURVEY: &str = "ObjC.import('CoreGraphics');
+const SURVEY: &str = "ObjC.import('CoreGraphics'); ObjC.import('AppKit');
 ObjC.bindFunction('CGPreflightScreenCaptureAccess', ['bool', []]);
-JSON.stringify({allowed: $.CGPreflightScreenCaptureAccess(),
+ObjC.bindFunction('CGRequestScreenCaptureAccess', ['bool', []]);
+JSON.stringify({allowed: $.CGPreflightScreenCaptureAccess() || $.CGRequestScreenCaptureAccess(),
+  scales: $.NSScreen.screens.js.map(screen => screen.backingScaleFactor),
   windows: ObjC.deepUnwrap(ObjC.castRefToObject($.CGWindowListCopyWindowInfo(16, 0)))})";
 
 #[derive(Deserialize)]
 struct Survey {
     allowed: bool,
+    /// The pixels in a point on each display, the main one first.
+    #[serde(default)]
+    scales: Vec<f64>,
     windows: Vec<Listed>,
 }
 
@@ -63,12 +69,13 @@ pub fn windows(task: &Task) -> Result<Vec<Window>> {
 }
 
 impl Survey {
-    /// Menus, the Dock and the like are on other layers.
+    /// Menus, the Dock and the like are on other layers. Bounds come in points, and `rect` is in pixels.
     fn into_windows(self) -> Result<Vec<Window>> {
+        let pixels = |points: f64| (points * self.scales.first().unwrap_or(&1.0)) as i32;
         let window = |Listed { number, bounds, owner, name, on_screen, .. }| Window {
             id: WindowId(number),
             title: format!("{owner}: {name}"),
-            bounds: Rect::new(bounds.x as i32, bounds.y as i32, bounds.width as i32, bounds.height as i32),
+            bounds: Rect::new(pixels(bounds.x), pixels(bounds.y), pixels(bounds.width), pixels(bounds.height)),
             hidden: on_screen != true && on_screen != 1,
         };
         let windows: Vec<Window> = self
@@ -105,11 +112,12 @@ pub fn open(subject: &Subject, purpose: Purpose, device: Option<u32>, task: &Tas
         );
     }
     let id = window.map(|window| window.id);
+    let display = if device.is_some() { display_of(&list_devices(task)?, device) } else { 0 };
     let take = move || {
         let mut command = SCREENCAPTURE.command()?;
         command
             .args(["-x", "-t", "png"])
-            .args(id.map_or(vec!["-m".into()], |id| vec!["-o".into(), format!("-l{}", id.0)]));
+            .args(id.map_or(vec![format!("-D{}", display + 1)], |id| vec!["-o".into(), format!("-l{}", id.0)]));
         let is_gone = |id| windows(&Task::default()).is_ok_and(|all| all.iter().all(|window| window.id != id));
         screenshot(command).map_err(|error| if id.is_some_and(is_gone) { Closed.into() } else { denied(error) })
     };
@@ -126,9 +134,16 @@ fn list_devices(task: &Task) -> Result<Vec<String>> {
 
 /// Cameras come first in the list, so a fixed index may be a webcam. `chosen` counts only if it is a screen.
 fn screen_device(log: &[String], chosen: Option<u32>) -> Option<u32> {
-    let screen = |line: &String| line.split_once("] Capture screen ")?.0.rsplit('[').next()?.parse().ok();
-    let screens: Vec<u32> = log.iter().filter_map(screen).collect();
-    chosen.filter(|chosen| screens.contains(chosen)).or(screens.first().copied())
+    screens(log).nth(display_of(log, chosen))
+}
+
+/// The place of that screen among the displays, of which the main one is first.
+fn display_of(log: &[String], chosen: Option<u32>) -> usize {
+    screens(log).position(|device| Some(device) == chosen).unwrap_or(0)
+}
+
+fn screens(log: &[String]) -> impl Iterator<Item = u32> {
+    log.iter().filter_map(|line| line.split_once("] Capture screen ")?.0.rsplit('[').next()?.parse().ok())
 }
 
 fn input(device: u32, fps: f64) -> Vec<String> {
@@ -154,6 +169,7 @@ mod tests {
         assert_eq!([0, 1, 4].map(|cameras| screen_device(&devices(cameras), None)), [Some(0), Some(1), Some(4)]);
         assert_eq!(screen_device(&devices(4), Some(1)), Some(4));
         assert_eq!(screen_device(&devices(4), Some(5)), Some(5));
+        assert_eq!([Some(5), Some(1)].map(|chosen| display_of(&devices(4), chosen)), [1, 0]);
         assert_eq!(screen_device(&devices(1)[..2], Some(0)), None);
     }
 
@@ -167,7 +183,7 @@ mod tests {
                 )
             };
             let windows = extras.iter().map(window).collect::<Vec<_>>().join(",");
-            let printed = format!(r#"{{"allowed": {allowed}, "windows": [{windows}]}}"#);
+            let printed = format!(r#"{{"allowed": {allowed}, "scales": [2, 1], "windows": [{windows}]}}"#);
             serde_json::from_str::<Survey>(&printed).unwrap().into_windows()
         };
         let windows = listed(
@@ -181,7 +197,7 @@ mod tests {
         .unwrap();
         let facts: Vec<_> = windows.iter().map(|window| (window.title.as_str(), window.hidden)).collect();
         assert_eq!(facts, [("TextEdit: Untitled", false), ("TextEdit: Away", true)]);
-        assert_eq!(windows[0].bounds, Rect::new(31, -118, 475, 442));
+        assert_eq!(windows[0].bounds, Rect::new(62, -236, 950, 885));
         assert!(listed(false, &[r#""kCGWindowLayer": 0"#]).unwrap_err().to_string().contains("Screen Recording"));
     }
 }

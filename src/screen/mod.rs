@@ -10,9 +10,12 @@ pub mod replay;
 mod stills;
 pub mod target;
 mod wayland;
+#[cfg(windows)]
+mod win32;
 mod windows;
 mod x11;
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
@@ -33,6 +36,9 @@ pub enum Purpose {
     },
 }
 
+/// Tells where something was drawn since it was last called.
+pub type Drawing = Box<dyn Fn() -> Vec<Rect>>;
+
 /// One way of taking pictures of one screen or window.
 trait Grabber {
     /// Where the subject is. Its size is that of the pictures.
@@ -44,6 +50,11 @@ trait Grabber {
     /// Whether `grab` waits for the next picture by itself.
     fn is_paced(&self) -> bool {
         false
+    }
+
+    /// Where the stream itself tells of changes.
+    fn drawing(&self) -> Option<Drawing> {
+        None
     }
 
     /// What the user should be told, since it was last asked.
@@ -81,8 +92,8 @@ impl Backend {
             _ if variable("DISPLAY").is_some() => Ok(Self::X11),
             _ => bail!(
                 "There is no screen to capture: neither DISPLAY nor WAYLAND_DISPLAY is set. Some MCP clients, such as \
-                 Codex, withhold them. Pass on DISPLAY and XAUTHORITY, or WAYLAND_DISPLAY and XDG_RUNTIME_DIR, in the \
-                 client's settings for this server."
+                 Codex, withhold them. Run `screenmind setup` from the desktop, or pass on DISPLAY and XAUTHORITY, or \
+                 WAYLAND_DISPLAY and XDG_RUNTIME_DIR, in the client's settings for this server."
             ),
         }
     }
@@ -94,7 +105,9 @@ impl Backend {
     pub fn method(self) -> &'static str {
         match self {
             Self::X11 => "continuous capture from the X server",
-            Self::Wayland => "a fallback: one grim screenshot for each frame, and no windows",
+            Self::Wayland => {
+                "the ScreenCast portal and PipeWire, or on wlroots compositors a grim screenshot for each frame"
+            }
             Self::Macos => "AVFoundation through ffmpeg; screencapture for stills and windows",
             Self::Windows => "continuous capture through ffmpeg",
         }
@@ -105,18 +118,25 @@ impl Backend {
             Self::X11 => x11::windows()?,
             Self::Wayland => bail!(wayland::NO_WINDOWS),
             Self::Macos => macos::windows(task)?,
-            Self::Windows => windows::windows(task)?,
+            Self::Windows => windows::windows()?,
         };
         config.mask(windows.iter_mut().map(|window| &mut window.title));
         Ok(windows)
     }
 
-    fn open(self, subject: &Subject, purpose: Purpose, config: &Config, task: &Task) -> Result<Box<dyn Grabber>> {
+    fn open(
+        self,
+        subject: &Subject,
+        purpose: Purpose,
+        config: &Config,
+        permissions: &Path,
+        task: &Task,
+    ) -> Result<Box<dyn Grabber>> {
         match self {
             Self::X11 => x11::open(subject, purpose),
-            Self::Wayland => wayland::open(purpose),
+            Self::Wayland => wayland::open(subject, purpose, permissions, task),
             Self::Macos => macos::open(subject, purpose, config.avfoundation_screen_index(), task),
-            Self::Windows => windows::open(subject, purpose, task),
+            Self::Windows => windows::open(subject, purpose),
         }
     }
 }

@@ -57,6 +57,11 @@ impl Target {
         Ok(std::time::Duration::from_secs_f64(delay))
     }
 
+    pub fn is_window(&self) -> bool {
+        let has_title = self.title.as_deref().is_some_and(|title| !title.trim().is_empty());
+        has_title || self.window_id.is_some() || self.region == Some(Region::Window)
+    }
+
     pub fn subject(&self, windows: impl FnOnce() -> Result<Vec<Window>>) -> Result<Subject> {
         let title = self.title.as_deref().map(str::trim).filter(|title| !title.is_empty());
         let window = match (self.window_id, title, self.region) {

@@ -1,61 +1,38 @@
 //! Windows: ffmpeg's gdigrab for the screen, and its gfxcapture for a window's own surface.
 
 use anyhow::{Context, Result};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use serde::Deserialize;
 
 use crate::base::geometry::Rect;
-use crate::base::task::Task;
-use crate::media::child;
-use crate::media::programs::{FFMPEG, POWERSHELL};
+use crate::media::programs::ffmpeg_has;
 use crate::screen::device::Device;
-use crate::screen::target::{Subject, Window, WindowId};
+use crate::screen::target::{Subject, Window};
+#[cfg(windows)]
+use crate::screen::win32::survey;
 use crate::screen::{Grabber, Purpose};
 
 const STILLS_FPS: f64 = 4.0;
 const OLD_FFMPEG: &str = "This ffmpeg has no gfxcapture, so a window drawn by the GPU, such as a browser's, may be black. Install ffmpeg 8.1.";
 
-#[derive(Deserialize)]
-struct Survey {
-    primary: Rect,
-    windows: Vec<Listed>,
+#[cfg(not(windows))]
+fn survey() -> Result<(Rect, Vec<Window>)> {
+    anyhow::bail!("SCREENMIND_BACKEND is windows, but this is not Windows.")
 }
 
-#[derive(Deserialize)]
-struct Listed {
-    id: u64,
-    title: String,
-    bounds: Rect,
-    hidden: bool,
+pub fn windows() -> Result<Vec<Window>> {
+    Ok(survey()?.1)
 }
 
-fn survey(task: &Task) -> Result<Survey> {
-    // Encoded, the script needs no file and no quoting.
-    let script: Vec<u8> = include_str!("windows.ps1").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let mut command = POWERSHELL.command()?;
-    command.args(["-NoProfile", "-NonInteractive", "-EncodedCommand", &STANDARD.encode(script)]);
-    serde_json::from_str(&child::output(&mut command, task)?).context("Windows did not list its windows")
-}
-
-pub fn windows(task: &Task) -> Result<Vec<Window>> {
-    let window = |Listed { id, title, bounds, hidden }| Window { id: WindowId(id), title, bounds, hidden };
-    Ok(survey(task)?.windows.into_iter().map(window).collect())
-}
-
-pub fn open(subject: &Subject, purpose: Purpose, task: &Task) -> Result<Box<dyn Grabber>> {
+pub fn open(subject: &Subject, purpose: Purpose) -> Result<Box<dyn Grabber>> {
     let (place, has_surfaces) = match subject {
-        Subject::Primary => (survey(task)?.primary, true),
+        Subject::Primary => (survey()?.0, true),
         Subject::Virtual => (Rect::default(), true),
-        Subject::Window(window) => {
-            let filters = child::output(FFMPEG.command()?.args(["-hide_banner", "-filters"]), task)?;
-            (window.bounds, filters.contains(" gfxcapture "))
-        }
+        Subject::Window(window) => (window.bounds, ffmpeg_has("-filters", "gfxcapture")),
     };
     let notes = Vec::from_iter((!has_surfaces).then(|| OLD_FFMPEG.to_owned()));
     let input = input(subject, place, purpose, has_surfaces).split(' ').map(str::to_owned).collect();
-    let device = Device::open(input, matches!(purpose, Purpose::Stills), place, notes);
-    Ok(Box::new(device.context("The screen could not be captured")?))
+    // gfxcapture sends a picture only when the window changes, so the newest is repeated at our own pace.
+    let is_sampled = matches!(purpose, Purpose::Stills) || (has_surfaces && matches!(subject, Subject::Window(_)));
+    Ok(Box::new(Device::open(input, is_sampled, place, notes).context("The screen could not be captured")?))
 }
 
 fn input(subject: &Subject, place: Rect, purpose: Purpose, has_surfaces: bool) -> String {
@@ -76,6 +53,7 @@ fn input(subject: &Subject, place: Rect, purpose: Purpose, has_surfaces: bool) -
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::screen::target::WindowId;
 
     #[test]
     fn a_window_is_named_by_its_handle_and_never_its_title() {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::files;
 use crate::base::files::{Lock, entries, name_of};
-use crate::base::system::make_private_folder;
+use crate::base::system::{make_private_folder, rename};
 use crate::base::time::TimeRange;
 use crate::session::source::Page;
 use crate::store::home::Home;
@@ -119,7 +119,7 @@ impl Downloads {
         // An earlier video of this name may have been deleted by hand.
         self.remove_companions(&download.path);
         download.save_record()?;
-        std::fs::rename(finished, &download.path)?;
+        rename(finished, &download.path)?;
         Ok(download)
     }
 

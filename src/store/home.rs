@@ -65,6 +65,11 @@ impl Home {
         folder_from("SCREENMIND_MODELS").unwrap_or_else(|| self.root.join("models"))
     }
 
+    /// For the tokens with which Wayland shares a screen or a window again.
+    pub fn permissions(&self) -> PathBuf {
+        self.root.join("permissions")
+    }
+
     /// A folder in the home, made if need be. It holds what was on someone's screen, so it is theirs alone.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.root.join(name);

@@ -8,6 +8,7 @@ use regex::regex;
 
 use crate::base::files;
 use crate::base::files::{entries, name_of};
+use crate::base::system::rename;
 use crate::session::{FORMAT, Session};
 use crate::speech::captions::to_srt;
 use crate::store::head::read_head;
@@ -74,7 +75,7 @@ pub fn write(folder: &Path, session: &Session, report: &str) -> Result<()> {
 pub fn replace(folder: &Path, staged: &Path) -> Result<()> {
     let (is_own, mut names) = (own_files(folder), Vec::from_iter(entries(staged).map(|file| name_of(&file))));
     names.sort_by_key(|name| name == SESSION_FILE);
-    names.iter().try_for_each(|name| std::fs::rename(staged.join(name), folder.join(name)))?;
+    names.iter().try_for_each(|name| rename(staged.join(name), folder.join(name)))?;
     files::remove_own(folder, |name| is_own(name) && !names.iter().any(|new| new == name));
     Ok(())
 }
@@ -83,7 +84,7 @@ pub fn replace(folder: &Path, staged: &Path) -> Result<()> {
 pub fn remove(folder: &Path, bin: &Path) -> Result<Vec<PathBuf>> {
     let is_own = own_files(folder);
     if entries(folder).all(|file| !file.is_dir() && (files::is_draft(&file) || is_own(&name_of(&file)))) {
-        std::fs::rename(folder, bin.join(name_of(folder)))?;
+        rename(folder, bin.join(name_of(folder)))?;
         return Ok(Vec::new());
     }
     // Without this file the folder is no session, so it is never seen half removed.

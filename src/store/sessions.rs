@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::base::escapes::strip_controls;
 use crate::base::files::{Lock, entries, name_of, touch};
 use crate::base::system::keep_private;
+use crate::base::system::rename;
 use crate::base::{files, secrets};
 use crate::session::frames::KeptFrame;
 use crate::session::{About, Session};
@@ -150,7 +151,7 @@ impl<'a> Sessions<'a> {
         keep_private(staged)?;
         let moved = match earlier {
             Some(_) => session_folder::replace(&stored.folder, staged),
-            None => std::fs::rename(staged, &stored.folder).map_err(Into::into),
+            None => rename(staged, &stored.folder).map_err(Into::into),
         };
         moved.with_context(|| format!("Could not store the session in {}", stored.folder.display()))?;
         Ok(stored.held())

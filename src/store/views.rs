@@ -8,6 +8,7 @@ use regex::regex;
 
 use crate::base::files;
 use crate::base::files::{entries, name_of};
+use crate::base::system::rename;
 use crate::store::home::Home;
 use crate::store::session_folder::is_session_id;
 use crate::store::sessions::Sessions;
@@ -47,7 +48,7 @@ pub fn save(home: &Home, session: &str, name: &str, content: &[u8]) -> Result<Pa
 /// For a file that was made in a scratch folder.
 pub fn move_in(home: &Home, session: &str, file: &Path) -> Result<PathBuf> {
     let path = home.folder(&format!("{FOLDER}/{session}"))?.join(name_of(file));
-    Ok(std::fs::rename(file, &path).map(|()| path)?)
+    Ok(rename(file, &path).map(|()| path)?)
 }
 
 /// Removes those of the sessions just `removed`, and of any that the user has deleted.

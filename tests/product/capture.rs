@@ -93,7 +93,7 @@ fn screenshots_and_recordings_have_limits_of_their_own() {
 }
 
 #[test]
-fn wayland_is_captured_with_grim_and_refuses_windows() {
+fn wayland_is_captured_with_grim_where_there_is_no_portal() {
     let mut desktop = Desktop::bare(&[]);
     let runtime = tempfile::tempdir().unwrap();
     let settings = runtime.path().join("config");
@@ -119,7 +119,7 @@ fn wayland_is_captured_with_grim_and_refuses_windows() {
     let reply = user.run(&["record", "--seconds", "1", "--fps", "5", "--rect", "0,0,400,100"]);
     assert_has(&reply, &["through wayland", "fallback", "Contact sheet"]);
     assert_has(&user.fails(&["windows"]), &["Wayland does not let"]);
-    assert_has(&user.fails(&["capture", "--title", "any"]), &["Wayland does not let"]);
+    assert_has(&user.fails(&["capture", "--window-id", "7"]), &["Wayland does not let"]);
     drop(sway);
     assert_has(&user.fails(&["capture"]), &["Wayland screen could not be captured", "GNOME"]);
 }
@@ -132,12 +132,12 @@ fn a_capture_device_is_found_by_name_and_recorded_with_its_own_times() {
     let script = format!(
         r#"case "$*" in
 *-list_devices*) printf '[AVFoundation indev @ 0x1] %s\n' '[0] Camera' '[1] Camera' '[2] Capture screen 0' >&2; exit 1;;
-*avfoundation*"-i 2:none"*) shift 15; exec "$REAL" -loglevel level+info -nostats -re -stream_loop -1 -i '{}' "$@";;
+*avfoundation*"-i 2:none"*) while [ "$1" != 2:none ]; do shift; done; shift; exec "$REAL" -loglevel level+info -nostats -re -stream_loop -1 -i '{}' "$@";;
 esac
 exec "$REAL" "$@""#,
         clip.display()
     );
-    user.stand_in("ffmpeg", &script);
+    user.stand_in_for_codecs(&script);
     user.stand_in("osascript", r#"echo '{"allowed": false, "windows": []}'"#);
     user.env.push(("SCREENMIND_BACKEND", "macos".to_owned()));
     user.configure(r#"{"avfoundation_screen_index": "1"}"#);

@@ -71,7 +71,7 @@ fn damage_in_any_leg_is_told_and_a_leg_that_fails_stops_the_others() {
     assert_has(&watch(&user, &clip).0["warnings"].to_string(), &["damaged", "2:59.9"]);
     assert_has(&user.watch(&clip, &["--end", "2:30"]).warnings.concat(), &["damaged"]);
 
-    user.stand_in("ffmpeg", r#"case "$*" in *" -ss "*) ;; *) kill -SEGV $$ ;; esac; exec "$REAL" "$@""#);
+    user.stand_in_for_codecs(r#"case "$*" in *" -ss "*) ;; *) kill -SEGV $$ ;; esac; exec "$REAL" "$@""#);
     assert_has(&user.fails(&["watch", "a.mp4", "--force"]), &["ffmpeg", "SIGSEGV"]);
 }
 
@@ -91,7 +91,7 @@ fn with_a_chip(user: &mut User, chip: &str, processor: &str) {
 done
 exec "$REAL" "$@""#
     );
-    user.stand_in("ffmpeg", &script);
+    user.stand_in_for_codecs(&script);
 }
 
 #[test]

@@ -118,7 +118,7 @@ async fn the_server_outlives_a_hung_or_crashed_ffmpeg() {
     let mut user = User::new();
     user.note("Desktop/a.mp4", "Hello there");
     let fault = user.path("fault");
-    user.stand_in("ffmpeg", &format!("[ ! -e '{0}' ] || . '{0}'\nexec \"$REAL\" \"$@\"", fault.display()));
+    user.stand_in_for_codecs(&format!("[ ! -e '{0}' ] || . '{0}'\nexec \"$REAL\" \"$@\"", fault.display()));
     user.env.push(("SCREENMIND_STALL_SECONDS", "8".to_owned()));
     let client = Client::start(&user).await;
     for (script, cause) in
@@ -156,10 +156,10 @@ fn a_source_that_goes_or_grows_is_told_of() {
     assert_has(&user.watch(&user.path("open.mkv"), &[]).warnings.concat(), &["still being written"]);
 
     let clip = user.note("b.mp4", "Going soon");
-    user.stand_in("ffmpeg", &format!("\"$REAL\" \"$@\"; rm '{}'", clip.display()));
+    user.stand_in_for_codecs(&format!("\"$REAL\" \"$@\"; rm '{}'", clip.display()));
     assert_has(&user.watch(&clip, &[]).warnings.concat(), &["deleted while it was watched"]);
     let clip = user.note("c.mp4", "Gone already");
-    user.stand_in("ffmpeg", &format!("rm '{}'; exec \"$REAL\" \"$@\"", clip.display()));
+    user.stand_in_for_codecs(&format!("rm '{}'; exec \"$REAL\" \"$@\"", clip.display()));
     assert_has(&user.fails(&["watch", "c.mp4"]), &["No such file"]);
 }
 
@@ -179,7 +179,7 @@ fn what_is_past_a_limit_is_refused_before_it_is_decoded() {
     let sheet = user.json(&["get-frames", "latest", "--max-frames", "9999999", "--thumb-width", "999999"]);
     assert!(image::image_dimensions(sheet["path"].as_str().unwrap()).is_ok_and(|(w, h)| w.max(h) <= 2000));
 
-    user.stand_in("ffmpeg", "exit 1");
+    user.stand_in_for_codecs("exit 1");
     for (file, limit) in [("wide.png", "limit of 8K"), ("long.mkv", "limit of 24"), ("many.mkv", "limit of 10000000")] {
         assert_has(&user.fails(&["watch", file]), &[file, limit]);
     }

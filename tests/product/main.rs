@@ -27,6 +27,8 @@ mod looking;
 mod mcp;
 mod model_hub;
 mod ownership;
+#[cfg(target_os = "linux")]
+mod portal;
 mod privacy;
 mod programs;
 #[cfg(target_os = "linux")]
@@ -34,6 +36,7 @@ mod recording;
 mod reports;
 mod search;
 mod sessions;
+mod setup;
 mod sites;
 mod steps;
 mod story;

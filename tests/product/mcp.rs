@@ -169,7 +169,7 @@ fn cancelling_a_call_or_closing_stdin_stops_the_work() {
 fn a_child_can_neither_read_nor_write_the_protocol() {
     let mut user = User::new();
     user.note("Desktop/a.mp4", "Hello there");
-    user.stand_in("ffprobe", "cat > /dev/null; echo chatter; echo chatter >&2");
+    user.stand_in("ffmpeg", "cat > /dev/null; echo chatter; echo chatter >&2");
     let mut wire = Wire::watching(&user, "any");
     assert_eq!(wire.reply()["result"]["isError"], true);
     wire.send(json!({"id": 3, "method": "ping"}));

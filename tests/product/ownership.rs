@@ -132,14 +132,14 @@ fn a_file_that_was_cut_while_it_was_watched_is_watched_again() {
     let clip = encode(&user.path("a.ts"), 10, &format!("{H264} -g 10"), pages);
     std::fs::copy(&clip, user.path("copy.ts")).unwrap();
     let cut = "cp -p a.ts whole; truncate -s $(($(wc -c <a.ts) / 376 * 188)) a.ts; \"$REAL\" \"$@\"; cp -p whole a.ts";
-    user.stand_in("ffmpeg", cut);
+    user.stand_in_for_codecs(cut);
     let partial = user.watch(&clip, &[]);
     assert!(partial.text.len() < 6);
     assert_has(&partial.report(), &["changed while it was watched"]);
-    user.stand_in("ffmpeg", "exec \"$REAL\" \"$@\"");
+    user.stand_in_for_codecs("exec \"$REAL\" \"$@\"");
     let whole = user.watch(&user.path("copy.ts"), &[]);
     assert_eq!((whole.text.len(), &whole.id, whole.warnings.len()), (6, &partial.id, 0));
-    user.stand_in("ffmpeg", cut);
+    user.stand_in_for_codecs(cut);
     assert_eq!(user.watch(&clip, &["--force"]).text.len(), 6);
 }
 

@@ -7,7 +7,7 @@ use crate::support::{User, assert_has};
 fn a_failed_ffmpeg_is_not_taken_for_an_empty_video() {
     let mut user = User::new();
     user.note("a.mp4", "Hello");
-    user.stand_in("ffmpeg", "echo '[info] ffmpeg version 9' >&2; echo '[error] Unrecognized option' >&2; exit 8");
+    user.stand_in_for_codecs("echo '[info] ffmpeg version 9' >&2; echo '[error] Unrecognized option' >&2; exit 8");
     let message = user.fails(&["watch", "a.mp4"]);
     assert_has(&message, &["ffmpeg failed", "8", "Unrecognized option", "screenmind status"]);
     assert!(!message.contains("version 9"), "{message}");
@@ -29,9 +29,8 @@ fn programs_are_found_with_a_bare_path() {
     let mut user = User::new();
     let clip = user.note("a.mp4", "Hello there");
     std::fs::create_dir_all(user.path(".local/bin")).unwrap();
-    for program in ["ffmpeg", "ffprobe"] {
-        std::os::unix::fs::symlink(which::which(program).unwrap(), user.path(".local/bin").join(program)).unwrap();
-    }
+    std::os::unix::fs::symlink(which::which("ffmpeg").unwrap(), user.path(".local/bin/ffmpeg")).unwrap();
+    user.stand_in("ffprobe", "exit 1");
     user.env.push(("PATH", String::new()));
     assert_eq!(user.watch(&clip, &[]).lines(), ["Hello there"]);
     let found = user.json(&["status"])["dependencies"][0]["path"].to_string();
@@ -46,7 +45,7 @@ fn status_gives_versions_paths_and_cures() {
         &["- ffmpeg: ", "- ffprobe: ", "- tesseract: ", "tessdata", "- yt-dlp: ", "Home: ", "Running jobs: none"],
     );
     user.stand_in("ffmpeg", "echo 'ffmpeg version 4.4.2-0ubuntu0 Copyright'");
-    assert_has(&user.run(&["status"]), &["4.4.2", "too old", "brew install ffmpeg"]);
+    assert_has(&user.run(&["status"]), &["4.4.2", "too old", "install ffmpeg"]);
 }
 
 #[test]

@@ -224,3 +224,17 @@ fn the_json_fields_of_captures_are_pinned() {
         "fixtures/interface/capture.txt",
     );
 }
+
+#[test]
+fn an_ffmpeg_without_libx264_records_and_replays() {
+    let mut desktop = Desktop::new();
+    let plain = r#"case "$*" in *libx264*) exit 8;; *-encoders) "$REAL" "$@" | grep -v 264; exit;; esac"#;
+    desktop.user.stand_in("ffmpeg", &format!("{plain}\nexec \"$REAL\" \"$@\""));
+    let (user, _terminal) = (&desktop.user, desktop.terminal("Shell", "30x5", "Worth keeping"));
+    assert_eq!(lines(&user.json(&["record", "--seconds", "1", "--title", "Shell"])), ["Worth keeping"]);
+    let recorder = desktop.recording(&["replay", "--window-seconds", "1", "--title", "Shell"]);
+    desktop.recorded_for(3.0);
+    user.run(&["mark"]);
+    user.run(&["finish"]);
+    assert_eq!(lines(&recorder.printed().1[0]), ["Worth keeping"]);
+}

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
+use crate::support::clip::{Screen, encode};
 use crate::support::{User, assert_has, copy_folder, names};
 
 #[test]
@@ -28,7 +29,7 @@ fn the_same_content_is_answered_without_decoding() {
     let mut user = User::new();
     let first = user.watch(&user.note("a.mp4", "Hello there"), &[]);
     std::fs::rename(user.path("a.mp4"), user.path("moved.mp4")).unwrap();
-    user.stand_in("ffmpeg", "exit 1");
+    user.stand_in_for_codecs("exit 1");
     let again = user.watch(&user.path("moved.mp4"), &["--focus", "hello", "--end", "99"]);
     assert!(again.reused && again.id == first.id);
     assert_has(&again.report(), &["moved.mp4"]);
@@ -137,4 +138,20 @@ fn the_newest_recording_is_watched_and_listed_as_watched() {
         &[": 2 of 2", &format!("0:01.0, watched as `{id}`"), "kB, 2 h ago, 0:01.0, not watched", "## Sessions: 1 of 1"],
     );
     assert_eq!(user.json(&["list", "--limit", "1"])["recordings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_latest_recording_is_found_where_the_desktop_saves_it_unless_a_folder_was_chosen() {
+    let user = User::new();
+    user.note("Desktop/older.mp4", "On the desktop");
+    for folder in [".config", "Vidéos/Screencasts"] {
+        std::fs::create_dir_all(user.path(folder)).unwrap();
+    }
+    std::fs::write(user.path(".config/user-dirs.dirs"), "XDG_VIDEOS_DIR=\"$HOME/Vidéos\"\n").unwrap();
+    encode(&user.path("Vidéos/Screencasts/newer.gif"), 10, "", [(Screen::saying("A screencast"), 10)]);
+    assert_has(&user.run(&["watch"]), &["newer.gif", "A screencast"]);
+    assert_has(&user.run(&["list"]), &["newer.gif", "older.mp4"]);
+    user.configure(r#"{"capture_dir": "~/Desktop"}"#);
+    assert_has(&user.run(&["watch"]), &["older.mp4"]);
 }

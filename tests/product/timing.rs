@@ -52,7 +52,7 @@ fn a_range_decodes_only_from_the_keyframe_before_it() {
     let mut user = User::new();
     let clip = grey_ramp(&user, "ramp.mp4", "");
     let log = user.path("log");
-    user.stand_in("ffmpeg", &format!("{{ \"$REAL\" \"$@\" 2>&1 >&3 | tee '{}' >&2; }} 3>&1", log.display()));
+    user.stand_in_for_codecs(&format!("{{ \"$REAL\" \"$@\" 2>&1 >&3 | tee '{}' >&2; }} 3>&1", log.display()));
     user.watch(&clip, &["--start", "8.5"]);
     let decoded = std::fs::read_to_string(log).unwrap().matches(" pts_time:").count();
     assert!((15..=40).contains(&decoded), "{decoded}");

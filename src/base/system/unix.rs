@@ -72,6 +72,18 @@ pub fn lockable(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
+/// A file or a folder whose times can be set.
+pub fn touchable(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    std::fs::rename(from, to)
+}
+
+/// Keeps our standard streams from children that are given others. Here none inherits them.
+pub fn keep_streams_from_children() {}
+
 /// When the file last changed in any way. Unlike the modification time, `cp -p` cannot set it back.
 pub fn change_time(metadata: &Metadata) -> (i64, i64) {
     (metadata.ctime(), metadata.ctime_nsec())

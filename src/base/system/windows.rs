@@ -3,6 +3,7 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::io::{Cursor, ErrorKind, Read};
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::Path;
@@ -12,11 +13,18 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 use win32job::{ExtendedLimitInfo, Job};
+use windows_sys::Win32::Foundation::{
+    ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, HANDLE_FLAG_INHERIT, SetHandleInformation,
+};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_FLAG_BACKUP_SEMANTICS, FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_WRITE_ATTRIBUTES,
+};
 
 use crate::base::threads;
 
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 const CREATE_NO_WINDOW: u32 = 0x800_0000;
+const HELD_FOR: Duration = Duration::from_secs(2);
 const CHUNK_BYTES: usize = 1 << 16;
 
 /// A job object, which the system ends when its last handle closes.
@@ -83,6 +91,39 @@ pub fn lockable(path: &Path) -> io::Result<File> {
     std::fs::create_dir_all(&folder)?;
     let name = blake3::hash(path.canonicalize()?.as_os_str().as_encoded_bytes()).to_hex();
     File::options().read(true).append(true).create(true).open(folder.join(name.as_str()))
+}
+
+pub fn touchable(path: &Path) -> io::Result<File> {
+    File::options().access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
+}
+
+/// A virus scanner or the indexer holds a new file for a moment, and nothing that holds it can be moved until then.
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    let began = Instant::now();
+    loop {
+        match std::fs::rename(&from, &to) {
+            Err(error) if is_busy(&error) && began.elapsed() < HELD_FOR => std::thread::sleep(HELD_FOR / 40),
+            result => return result,
+        }
+    }
+}
+
+fn is_busy(error: &io::Error) -> bool {
+    [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION].iter().any(|&code| error.raw_os_error() == Some(code as i32))
+}
+
+/// Opening it so that nobody may write fails while somebody does.
+pub fn is_being_written(path: &Path) -> bool {
+    let opened = File::options().read(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path);
+    opened.is_err_and(|error| error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))
+}
+
+/// A child inherits every inheritable handle, and whoever reads our output would wait for that child to end.
+pub fn keep_streams_from_children() {
+    for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: it only clears a flag, and fails for a handle that is not there.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
 
 /// The standard library does not give Windows' change time.

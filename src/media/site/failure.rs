@@ -7,7 +7,7 @@ use crate::media::child::Failure;
 use crate::media::site::Link;
 
 const COOKIES: &str = "set cookies_from_browser (such as \"firefox\") or cookies_file in config.json";
-const UPDATE: &str = "run install.sh again to update yt-dlp";
+const UPDATE: &str = "update yt-dlp, with install.sh again or `pip install --upgrade yt-dlp`";
 const UNTRUSTED: [&str; 2] = ["certificate_verify_failed", "ssl certificate problem"];
 
 /// What yt-dlp says, what it means, and what to do. The first that matches wins.

@@ -16,9 +16,9 @@ use crate::base::files;
 use crate::base::secrets::masked_address;
 use crate::base::task::Task;
 use crate::base::time::TimeRange;
-use crate::media::child;
 use crate::media::child::Child;
-use crate::media::programs::{FFMPEG, FFPROBE, YT_DLP, javascript_runtime, search_path};
+use crate::media::header::Header;
+use crate::media::programs::{FFMPEG, YT_DLP, javascript_runtime, search_path};
 use crate::session::source::{CaptionTrack, Page};
 
 /// yt-dlp has timeouts of its own, and says nothing while ffmpeg cuts or merges.
@@ -95,10 +95,16 @@ impl<'a> Site<'a> {
     /// The length of a plain file on a server, which yt-dlp does not know.
     pub fn measure(&self, video: &Inspected) -> Option<f64> {
         let address = video.info["url"].as_str().filter(|_| self.config.proxy.is_none())?;
-        let mut command = FFPROBE.command().ok()?;
-        command.args(["-v", "error", "-protocol_whitelist", "http,https,tcp,tls", "-rw_timeout", "15000000"]);
-        command.args(["-show_entries", "format=duration", "-of", "csv=p=0", "-i", address]);
-        child::output(&mut command, self.task).ok()?.trim().parse().ok()
+        let (mut command, (sender, log)) = (FFMPEG.command().ok()?, crossbeam_channel::unbounded());
+        command.args(["-hide_banner", "-nostdin", "-v", "level+info", "-protocol_whitelist", "http,https,tcp,tls"]);
+        command.args(["-rw_timeout", "15000000", "-i", address]);
+        // With no output it fails, once it has logged the header.
+        let _ = Child::spawn(&mut command, self.task, move |line| sender.send(line.to_owned()).ok().and(None))
+            .ok()?
+            .printed();
+        let mut header = Header::default();
+        log.try_iter().for_each(|line| header.read(&line));
+        header.duration
     }
 
     /// Fetches the video, or only `part` of it, into `folder`, where a broken download is resumed. A part

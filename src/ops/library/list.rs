@@ -19,6 +19,8 @@ pub const DEFAULT_LIMIT: usize = 10;
 #[derive(Serialize)]
 pub struct Listing {
     pub capture_dir: String,
+    /// It, and the other places that were looked in.
+    pub folders: Vec<PathBuf>,
     /// Newest first, like the sessions.
     pub recordings: Vec<RecordingEntry>,
     pub total_recordings: usize,
@@ -59,6 +61,7 @@ pub fn list(home: &Home, limit: usize, task: &Task) -> Result<Listing> {
     });
     Ok(Listing {
         capture_dir: config.capture_dir().to_string_lossy().into_owned(),
+        folders: source::folders(&config),
         total_recordings: recordings.len(),
         recordings: recordings.iter().take(limit).map(|recording| describe(recording, &sessions, task)).collect(),
         total_sessions: sessions.len(),

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use crate::base::config::Config;
 use crate::base::files::digest;
 use crate::base::system::give_way;
+use crate::base::system::rename;
 use crate::base::task::{Task, join};
 use crate::base::threads;
 use crate::base::time::TimeRange;
@@ -114,7 +115,7 @@ impl<'a> CaptureSession<'a> {
             mask_secrets(&mut session);
         }
         let staged = Stored::new(self.file("session"), session);
-        std::fs::rename(source, &staged.session.about.source.path)?;
+        rename(source, &staged.session.about.source.path)?;
         Ok(staged)
     }
 

@@ -38,7 +38,7 @@ pub fn doctor(home: &Home, target: &Target, task: &Task) -> Result<Diagnosis> {
         checks[checks.len() - 1].ok
     };
     let mut frame = || {
-        let mut capturer = Capturer::open(target, Purpose::Stills, &config, task)?;
+        let mut capturer = Capturer::open(target, Purpose::Stills, &config, &home.permissions(), task)?;
         let image = capturer.still()?;
         warnings = capturer.warnings();
         ensure!(warnings.iter().all(|warning| !warning.contains("denied")), "{}", warnings.join(" "));
@@ -52,7 +52,7 @@ pub fn doctor(home: &Home, target: &Target, task: &Task) -> Result<Diagnosis> {
     };
     let recording = || {
         let (scratch, target) = (home.scratch()?, Target { delay: None, ..target.clone() });
-        let mut capturer = Capturer::open(&target, Purpose::Motion { fps: FPS }, &config, task)?;
+        let mut capturer = Capturer::open(&target, Purpose::Motion { fps: FPS }, &config, &home.permissions(), task)?;
         let mut encoder = Encoder::start(Output::File(&scratch.path().join("trial.mkv")), capturer.layout, FPS)?;
         let ended = recorder::record(&mut capturer, &mut encoder, FPS, |now, _| {
             Ok((now >= SECONDS).then_some(Ending::Completed))

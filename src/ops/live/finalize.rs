@@ -203,8 +203,8 @@ fn draw_sheet(home: &Home, stored: &Stored, style: Style) -> Result<Sheet> {
 /// It appears whole, and never over another file.
 fn export(video: &Path, folder: &Path, stem: &str) -> Result<PathBuf> {
     std::fs::create_dir_all(folder).with_context(|| format!("could not make {}", folder.display()))?;
-    let draft = files::draft_in(folder)?;
-    std::fs::copy(video, &draft)?;
+    let mut draft = files::draft_in(folder)?;
+    std::io::copy(&mut std::fs::File::open(video)?, draft.as_file_mut())?;
     let path = folder.join(files::free_name(folder, stem, ".mp4"));
     draft.persist_noclobber(&path)?;
     Ok(path)

@@ -126,6 +126,8 @@ fn stem(output_name: Option<&str>) -> Result<String> {
     ensure!(
         !name.starts_with('.')
             && !name.contains(['/', '\\'])
+            // On Windows a colon would name a hidden stream of another file.
+            && !(cfg!(windows) && name.contains([':', '*', '?', '"', '<', '>', '|']))
             && !name.contains(char::is_control)
             && name.len() <= LONGEST_NAME,
         "output_name {name:?} must be a plain file name of up to {LONGEST_NAME} bytes. The video goes in capture_dir."
@@ -147,7 +149,8 @@ struct Recorder<'a> {
 impl Recorder<'_> {
     fn run(&self, started: impl FnOnce(&RecordingInfo)) -> Result<Outcome> {
         let Self { home, config, request, plan, recording, task, .. } = self;
-        let mut capturer = Capturer::open(&request.target, Purpose::Motion { fps: plan.fps }, config, task)?;
+        let mut capturer =
+            Capturer::open(&request.target, Purpose::Motion { fps: plan.fps }, config, &home.permissions(), task)?;
         let (ending, analysis) = if plan.window_seconds.is_some() {
             std::fs::create_dir(recording.pieces())?;
             (self.record(&mut capturer, Output::Pieces(&recording.pieces()), started)?.0, None)

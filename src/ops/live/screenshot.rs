@@ -33,7 +33,7 @@ pub struct Screenshot {
 
 pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screenshot> {
     let config = home.config()?;
-    let mut capturer = Capturer::open(target, Purpose::Stills, &config, task)?;
+    let mut capturer = Capturer::open(target, Purpose::Stills, &config, &home.permissions(), task)?;
     let (started, image) = (unix_time(), capturer.still()?);
     let pace = FrameStats { frames: 1, ..FrameStats::default() };
     let (backend, target) = (capturer.backend, capturer.area.clone());

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::analysis::wait_condition::{Criteria, Matcher, WaitCondition, WaitResult};
 use crate::base::config::Config;
 use crate::base::files;
+use crate::base::system::rename;
 use crate::base::task::Task;
 use crate::media::remux;
 use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
@@ -62,7 +63,7 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let (mut config, mut plan) = (home.config()?, Plan::new(request)?);
     let effort = ocr::prepare_for(request.until_text.as_deref().unwrap_or_default(), home, &mut config, task)?;
     let ocr = open_ocr(home, &config, effort, &mut plan)?;
-    let mut capturer = Capturer::open(&request.target, Purpose::Stills, &config, task)?;
+    let mut capturer = Capturer::open(&request.target, Purpose::Stills, &config, &home.permissions(), task)?;
     let (started, first) =
         (unix_time(), look(&mut capturer)?.context("The window was hidden before it was captured.")?);
     let capture = CaptureSession::new(home, &config, Some(effort))?;
@@ -102,9 +103,7 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
         warnings: is_blank.then(|| BLANK.to_owned()).into_iter().chain(capturer.warnings()).collect(),
     };
     let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;
-    [BEFORE_FILE, AFTER_FILE]
-        .iter()
-        .try_for_each(|name| std::fs::rename(capture.file(name), staged.folder.join(name)))?;
+    [BEFORE_FILE, AFTER_FILE].iter().try_for_each(|name| rename(capture.file(name), staged.folder.join(name)))?;
     let stored = capture.publish(staged, &label)?;
     let notes = [plan.notes, tidy(home, &config, |id| id == stored.id)?].concat();
     Ok(Waited { before: stored.folder.join(BEFORE_FILE), after: stored.folder.join(AFTER_FILE), stored, result, notes })

@@ -36,18 +36,18 @@ fn version(recording: &VideoFile) -> Version {
     (recording.bytes, recording.modified)
 }
 
-/// Runs until it is cancelled. Whatever lands in the folder after `ready` is called will be told of.
+/// Runs until it is cancelled. Whatever lands in the folders after `ready` is called will be told of.
 pub fn monitor(
     home: &Home,
     analyses: bool,
-    ready: impl FnOnce(&Path),
+    ready: impl FnOnce(&str),
     tell: impl Fn(&Arrival) -> Result<()>,
     task: &Task,
 ) -> Result<()> {
     let config = home.config()?;
     let mut known: HashSet<Version> = source::recordings(&config)?.iter().map(version).collect();
     let mut first_seen: HashMap<Version, Instant> = HashMap::new();
-    ready(&config.capture_dir());
+    ready(&source::named(&source::folders(&config)));
     while task.sleep(LOOK_EVERY).is_ok() {
         // A folder on a drive that was taken out may come back.
         let mut new = source::recordings(&config).unwrap_or_default();

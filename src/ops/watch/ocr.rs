@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::base::config::Config;
+use crate::base::packages::Package;
 use crate::base::task::Task;
 use crate::models;
 use crate::models::tessdata;
@@ -22,7 +23,10 @@ const ALONE: &str = "Screen text was read by Tesseract alone, because PP-OCR's m
 
 /// A failure is reported later, by `warnings`.
 pub fn fetch_models(home: &Home, config: &Config, effort: Effort, task: &Task) -> Result<()> {
-    if cfg!(feature = "tesseract") && config.ocr_enabled && effort != Effort::Fast {
+    if config.ocr_enabled && !cfg!(feature = "tesseract") && tesseract::english_folder(&home.models()).is_none() {
+        tessdata::files_in(&home.models(), "eng").try_to_fetch(config.proxy.as_deref(), task)?;
+    }
+    if config.ocr_enabled && effort != Effort::Fast {
         models::ocr::files_in(&home.models()).try_to_fetch(config.proxy.as_deref(), task)?;
     }
     Ok(())
@@ -36,8 +40,8 @@ pub fn open(home: &Home, config: &Config, effort: Effort) -> Result<Ocr> {
 /// The folder that has Tesseract's data for `language`, installed or fetched.
 pub fn language_folder(home: &Home, language: &str) -> Option<PathBuf> {
     let installed = tesseract::data_folder().filter(|_| is_installed(language));
-    installed
-        .or_else(|| tessdata::files_in(&home.models(), language).is_here().then(|| tessdata::folder_in(&home.models())))
+    let is_fetched = || tesseract::has_library() && tessdata::files_in(&home.models(), language).is_here();
+    installed.or_else(|| is_fetched().then(|| tessdata::folder_in(&home.models())))
 }
 
 /// A failure to fetch it is reported later, by `warnings`.
@@ -47,7 +51,9 @@ pub fn open_script(
     script: &Script,
     fetching: Option<&Task>,
 ) -> Option<Box<dyn Recognizer>> {
-    if let Some(task) = fetching.filter(|_| language_folder(home, script.language).is_none()) {
+    if let Some(task) =
+        fetching.filter(|_| tesseract::has_library() && language_folder(home, script.language).is_none())
+    {
         tessdata::files_in(&home.models(), script.language).try_to_fetch(config.proxy.as_deref(), task).ok()?;
     }
     tesseract::open_language(&language_folder(home, script.language)?, script.language)
@@ -91,10 +97,7 @@ fn is_installed(language: &str) -> bool {
 }
 
 fn install(language: &str) -> String {
-    let package = language.replace('_', "-");
-    format!(
-        "Install it with `brew install tesseract-lang` or `sudo apt install tesseract-ocr-{package}`, then try again."
-    )
+    format!("Install it with {}, then try again.", Package::Tesseract(language).command())
 }
 
 pub fn warnings(ocr: &Ocr) -> Vec<String> {

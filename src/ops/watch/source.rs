@@ -3,13 +3,14 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use globset::GlobSet;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::config::Config;
 use crate::base::files::{entries, expanded, name_of};
 use crate::base::secrets::masked_address;
+use crate::media::desktop::recording_folders;
 
 pub struct VideoFile {
     pub path: PathBuf,
@@ -17,15 +18,34 @@ pub struct VideoFile {
     pub modified: SystemTime,
 }
 
-/// The recordings in `capture_dir`, newest first.
+/// Where recordings land: `capture_dir`, and unless the user chose that, the system's own places.
+pub fn folders(config: &Config) -> Vec<PathBuf> {
+    let mut folders = vec![config.capture_dir()];
+    for folder in if config.has_chosen_capture_dir() { &[] } else { recording_folders() } {
+        folders.extend((folder.is_dir() && !folders.contains(folder)).then(|| folder.clone()));
+    }
+    folders
+}
+
+/// As a list in a sentence.
+pub fn named(folders: &[PathBuf]) -> String {
+    Vec::from_iter(folders.iter().map(|folder| folder.to_string_lossy())).join(", ")
+}
+
+/// The recordings in those folders, newest first.
 pub fn recordings(config: &Config) -> Result<Vec<VideoFile>> {
-    let folder = config.capture_dir();
-    let mut all = recordings_in(&folder, &config.recordings()?).map_err(|error| {
-        anyhow!(
-            "Could not open capture_dir, {}: {error}. Give the recording's path, or set capture_dir in config.json.",
-            folder.display()
-        )
-    })?;
+    let (folders, patterns, mut all) = (folders(config), config.recordings()?, Vec::new());
+    for folder in &folders {
+        match recordings_in(folder, &patterns) {
+            Ok(found) => all.extend(found),
+            // macOS may deny a folder, and what is newest elsewhere would then be the wrong recording.
+            Err(error) if folders.len() == 1 || error.kind() != std::io::ErrorKind::NotFound => bail!(
+                "Could not open capture_dir, {}: {error}. Give the recording's path, or set capture_dir in config.json.",
+                folder.display()
+            ),
+            Err(_) => {}
+        }
+    }
     all.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
     Ok(all)
 }
@@ -107,11 +127,8 @@ pub fn resolve(given: Option<&Path>, config: &Config) -> Result<PathBuf> {
     let path = match given.filter(|path| !path.as_os_str().is_empty()) {
         Some(given) => find(given, config)?,
         None => recordings(config)?.into_iter().next().map(|recording| recording.path).with_context(|| {
-            let (folder, patterns) = (config.capture_dir(), config.file_patterns.join(" "));
-            format!(
-                "No recording in {} matches {patterns}. Give a path, or set capture_dir in config.json.",
-                folder.display()
-            )
+            let (folders, patterns) = (named(&folders(config)), config.file_patterns.join(" "));
+            format!("No recording in {folders} matches {patterns}. Give a path, or set capture_dir in config.json.")
         })?,
     };
     refuse_stub(&path)?;
@@ -137,12 +154,13 @@ fn find(given: &Path, config: &Config) -> Result<PathBuf> {
     // A terminal escapes a dropped file's name with backslashes, and a file URL is not always escaped at all.
     let spellings = [text, &text.replace('\\', ""), text.trim_start_matches("file://")].map(expanded);
     // A server's working directory is anyone's guess, so a bare name is also looked for among the recordings.
-    for path in from_url.into_iter().chain(spellings.clone()).chain([config.capture_dir().join(&spellings[0])]) {
+    let among_recordings = Vec::from_iter(folders(config).iter().map(|folder| folder.join(&spellings[0])));
+    for path in from_url.into_iter().chain(spellings.clone()).chain(among_recordings.clone()) {
         if let Some(found) = as_typed(&path)? {
             return Ok(found);
         }
     }
-    for path in [&spellings[0], &config.capture_dir().join(&spellings[0])] {
+    for path in [&spellings[0]].into_iter().chain(&among_recordings) {
         as_typed(&path.with_file_name(format!(".{}.icloud", name_of(path))))?
             .map(|stub| refuse_stub(&stub))
             .transpose()?;

@@ -9,6 +9,7 @@ use crate::base::config::Config;
 use crate::base::files;
 use crate::base::files::{entries, name_of};
 use crate::base::language::{Language, choose};
+use crate::base::system::rename;
 use crate::base::task::Task;
 use crate::base::time::TimeRange;
 use crate::media::audio;
@@ -172,7 +173,7 @@ impl Transcriber<'_> {
                 let scratch = self.home.scratch()?;
                 let fetched = Site { config: self.config, link, scratch: scratch.path(), task }.captions(track)?;
                 let parsed = read_file(&fetched)?;
-                std::fs::rename(fetched, &kept).context("Could not keep the captions")?;
+                rename(fetched, &kept).context("Could not keep the captions")?;
                 Ok(parsed)
             }
         }

@@ -234,7 +234,7 @@ fn check(
     Ok(checked)
 }
 
-#[cfg(all(test, feature = "tesseract"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::text::detect::lines_near;

@@ -6,6 +6,8 @@ pub mod client;
 pub mod clip;
 #[cfg(target_os = "linux")]
 pub mod desktop;
+#[cfg(target_os = "linux")]
+pub mod gnome;
 mod pinned;
 mod processes;
 pub mod server;

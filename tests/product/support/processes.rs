@@ -27,11 +27,11 @@ impl Gate {
     pub fn before_ffmpeg(user: &mut User) -> Self {
         let (pid, go) = (user.path("pid"), user.path("go"));
         let script = format!(
-            "[ \"$1\" = -version ] || {{ echo $$ > '{0}.new'; mv '{0}.new' '{0}'; until [ -e '{1}' ]; do sleep 0.05; done; }}\nexec \"$REAL\" \"$@\"",
+            "echo $$ > '{0}.new'; mv '{0}.new' '{0}'; until [ -e '{1}' ]; do sleep 0.05; done\nexec \"$REAL\" \"$@\"",
             pid.display(),
             go.display()
         );
-        user.stand_in("ffmpeg", &script);
+        user.stand_in_for_codecs(&script);
         Self { pid, go }
     }
 

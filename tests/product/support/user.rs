@@ -90,12 +90,23 @@ impl User {
         self.env.push(("SCREENMIND_PROGRAMS", self.path("bin").display().to_string()));
     }
 
+    /// Stands in for ffmpeg only where it decodes or encodes. Probes and questions go to the real one.
+    pub fn stand_in_for_codecs(&mut self, script: &str) {
+        let questions = r#"case "$*" in -version|*rw_timeout*|*framecrc*|*" -"[de][en]coders) exec "$REAL" "$@";; esac"#;
+        self.stand_in("ffmpeg", &format!("{questions}\n{script}"));
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_screenmind"));
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SCREENMIND_")) {
             command.env_remove(name);
         }
+        // These would lead to the real user's files and desktop.
+        for name in ["XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"] {
+            command.env_remove(name);
+        }
         command
+            .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("no-bus").display()))
             .current_dir(self.root.path())
             .env("HOME", self.root.path())
             .env("SCREENMIND_MODELS", self.models())

@@ -6,9 +6,13 @@ use std::ptr::{null, null_mut};
 
 use anyhow::{Result, ensure};
 use image::GrayImage;
+#[cfg(feature = "tesseract")]
 use leptess::capi;
 
+use crate::base::packages::Package;
 use crate::text::recognize::tesseract::Word;
+#[cfg(not(feature = "tesseract"))]
+use crate::text::recognize::tesseract::loaded as capi;
 
 pub struct Engine(*mut capi::TessBaseAPI);
 
@@ -22,6 +26,7 @@ impl Engine {
 
     /// `languages` are joined by `+`. Without a `folder` they are sought where Tesseract was installed.
     pub fn open(folder: Option<&Path>, languages: &str) -> Result<Self> {
+        ensure!(has_library(), "{}", no_english());
         let languages = CString::new(languages)?;
         let folder = folder.map(|folder| CString::new(folder.as_os_str().as_encoded_bytes())).transpose()?;
         let folder = folder.as_ref().map_or(null(), |folder| folder.as_ptr());
@@ -44,11 +49,7 @@ impl Engine {
                 capi::TessBaseAPIInit4(engine.0, folder, language, mode, null_mut(), 0, names, values, count as _, 0);
             (engine, status)
         };
-        ensure!(
-            status == 0,
-            "Tesseract's English data (eng.traineddata) is missing or damaged. Install it with `brew install tesseract` or \
-             `sudo apt install tesseract-ocr-eng`, or point TESSDATA_PREFIX at its folder."
-        );
+        ensure!(status == 0, "{}", no_english());
         Ok(engine)
     }
 
@@ -119,6 +120,9 @@ impl Drop for Engine {
 /// Where libtesseract looks for its languages. It says so only after it has tried to load one, and loading a real one
 /// takes a tenth of a second.
 pub fn data_folder() -> Option<PathBuf> {
+    if !has_library() {
+        return None;
+    }
     // SAFETY: the strings outlive the calls. The path belongs to the engine, and is copied before that is dropped.
     unsafe {
         let engine = Engine(capi::TessBaseAPICreate());
@@ -129,13 +133,23 @@ pub fn data_folder() -> Option<PathBuf> {
     }
 }
 
-pub fn english_data() -> Option<Vec<u8>> {
-    std::fs::read(data_folder()?.join("eng.traineddata")).ok()
+pub fn has_library() -> bool {
+    #[cfg(not(feature = "tesseract"))]
+    return capi::is_loaded();
+    #[cfg(feature = "tesseract")]
+    true
+}
+
+fn no_english() -> String {
+    format!(
+        "Tesseract's English data (eng.traineddata) is missing or damaged. Install it with {}, or point TESSDATA_PREFIX at its folder.",
+        Package::Tesseract("eng").command()
+    )
 }
 
 pub fn version() -> String {
     // SAFETY: the version is a static string.
-    unsafe { copy(capi::TessVersion()) }
+    if has_library() { unsafe { copy(capi::TessVersion()) } } else { "built in, for English".to_owned() }
 }
 
 /// # Safety

@@ -47,6 +47,33 @@ impl Matrix {
             // SAFETY: the processor has AVX2.
             return unsafe { self.multiply_with_avx2(input, output) };
         }
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            // SAFETY: the processor has NEON.
+            return unsafe { self.multiply_with_neon(input, output) };
+        }
+        self.multiply_by(sums, input, output);
+    }
+
+    /// Each weight of a pair has a sum of its own, so 16 registers hold a block, and the pairs are added at the end.
+    #[cfg(target_arch = "aarch64")]
+    #[target_feature(enable = "neon")]
+    fn multiply_with_neon(&self, input: &[i16], output: &mut [f32]) {
+        use std::arch::aarch64::{int16x8_t, int32x4_t, vget_low_s16, vmlal_high_s16, vmlal_s16, vpaddq_s32};
+
+        use bytemuck::cast;
+
+        let sums = |weights: &[Pairs], input: &[i16]| {
+            let mut halves: [[int32x4_t; 2]; BLOCK / 4] = cast([0i32; 2 * BLOCK]);
+            for (Pairs(weights), &pair) in weights.iter().zip(input.as_chunks::<2>().0) {
+                let (weights, pairs): ([int16x8_t; BLOCK / 4], int16x8_t) = (cast(*weights), cast([pair; 4]));
+                for ([low, high], weights) in halves.iter_mut().zip(weights) {
+                    *low = vmlal_s16(*low, vget_low_s16(weights), vget_low_s16(pairs));
+                    *high = vmlal_high_s16(*high, weights, pairs);
+                }
+            }
+            cast(halves.map(|[low, high]| vpaddq_s32(low, high)))
+        };
         self.multiply_by(sums, input, output);
     }
 

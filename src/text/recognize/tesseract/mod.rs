@@ -1,29 +1,33 @@
 //! Tesseract, given one line at a time.
 
-#[cfg_attr(not(feature = "tesseract"), path = "absent.rs")]
 mod engine;
 mod english;
+#[cfg(not(feature = "tesseract"))]
+mod loaded;
 mod matrix;
 mod network;
 pub mod traineddata;
 mod words;
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use image::GrayImage;
 use tracing::trace_span;
 
+use crate::base::installation::packaged_models;
+use crate::models::tessdata;
 use crate::text::factory::Resources;
 use crate::text::recognize::Recognizer;
 use crate::text::recognize::glyphs::{Glyph, straighten, trim};
 use crate::text::recognize::tesseract::engine::Engine;
-pub use crate::text::recognize::tesseract::engine::{data_folder, version};
+pub use crate::text::recognize::tesseract::engine::{data_folder, has_library, version};
 use crate::text::recognize::tesseract::english::English;
 
 /// The height of the English network's input.
 pub const HEIGHT: u32 = 36;
+const ENGLISH: &str = "eng.traineddata";
 
 pub enum Tesseract {
     /// With its own network, but several times faster than through the library.
@@ -39,16 +43,16 @@ struct Word {
 }
 
 impl Tesseract {
-    /// For English.
+    #[cfg(test)]
     pub fn new() -> Result<Self> {
-        Self::with_languages(&[])
+        Self::with_languages(&[], Path::new(""))
     }
 
     /// For English, and for those of `languages` that are installed.
-    fn with_languages(languages: &[String]) -> Result<Self> {
+    pub fn with_languages(languages: &[String], models: &Path) -> Result<Self> {
         trace_span!("loading models").in_scope(|| {
-            let english = || traineddata::parse(&engine::english_data()?).ok();
-            match languages.is_empty().then(english).flatten() {
+            let english = || traineddata::parse(&english_data(models)?).ok();
+            match (languages.is_empty() || !has_library()).then(english).flatten() {
                 Some(english) => Ok(Self::English(Box::new(english))),
                 None => Engine::new(languages).map(Self::Library),
             }
@@ -56,8 +60,22 @@ impl Tesseract {
     }
 }
 
+/// The folder with the English data: the user's choice, the wheel's, libtesseract's, or that of `models`.
+pub fn english_folder(models: &Path) -> Option<PathBuf> {
+    let has_it = |folder: &PathBuf| folder.join(ENGLISH).exists();
+    if let Some(chosen) = std::env::var_os("TESSDATA_PREFIX").filter(|folder| !folder.is_empty()) {
+        return Some(chosen.into()).filter(has_it);
+    }
+    let packaged = packaged_models().map(|models| tessdata::folder_in(&models)).filter(has_it);
+    packaged.or_else(|| data_folder().into_iter().chain([tessdata::folder_in(models)]).find(has_it))
+}
+
+fn english_data(models: &Path) -> Option<Vec<u8>> {
+    std::fs::read(english_folder(models)?.join(ENGLISH)).ok()
+}
+
 pub fn open(resources: &Resources) -> Result<Option<Box<dyn Recognizer>>> {
-    Ok(Some(Box::new(Tesseract::with_languages(&resources.settings.languages)?)))
+    Ok(Some(Box::new(Tesseract::with_languages(&resources.settings.languages, &resources.settings.models)?)))
 }
 
 /// For `language` first and then English, both from `folder`. None if they do not load.
@@ -124,7 +142,7 @@ fn glyphs_in(word: &Word) -> Vec<Glyph> {
     symbols.iter().enumerate().map(glyph).collect()
 }
 
-#[cfg(all(test, feature = "tesseract"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::text::drawing::Drawn;
@@ -163,7 +181,7 @@ mod tests {
 
     #[test]
     fn the_word_list_has_words_and_not_their_beginnings() {
-        let words = traineddata::parse(&engine::english_data().unwrap()).unwrap().words;
+        let words = traineddata::parse(&english_data(Path::new("")).unwrap()).unwrap().words;
         assert_eq!(
             ["browser", "Browser", "browse", "browsq", "xbrowser", ""].map(|word| words.has(word.chars())),
             [true, true, true, false, false, false]
@@ -172,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_damaged_model_is_refused_or_at_worst_misreads() {
-        let (whole, mut random) = (engine::english_data().unwrap(), fastrand::Rng::with_seed(1));
+        let (whole, mut random) = (english_data(Path::new("")).unwrap(), fastrand::Rng::with_seed(1));
         assert!(
             [0, 100, 300_000, whole.len() - 500].iter().all(|&length| traineddata::parse(&whole[..length]).is_err())
         );

@@ -1,15 +1,12 @@
-//! The user's desktop: its notifications, its browser, and what its programs have open.
+//! Linux and macOS.
 
-use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::base::files::entries;
 use crate::base::task::Task;
-use crate::base::threads;
 use crate::media::child;
 use crate::media::child::{Child, any_line};
 use crate::media::programs::{LSOF, NOTIFY_SEND, OSASCRIPT};
@@ -29,18 +26,6 @@ fn notification(is_mac: bool, title: &str, body: &str) -> Vec<String> {
     let escaped = html_escape::encode_text(body).replace('\\', "\\\\");
     let arguments = if is_mac { ["-e", script, title, body] } else { ["--app-name=screenmind", "--", title, &escaped] };
     arguments.map(str::to_owned).into()
-}
-
-/// Returns once the browser has been started, which says nothing of whether it shows the page.
-pub fn browse(address: impl AsRef<OsStr>) -> Result<()> {
-    let chosen = std::env::var("BROWSER").ok().filter(|browser| !browser.is_empty());
-    let commands =
-        chosen.map_or_else(|| open::commands(&address), |browser| vec![open::with_command(&address, browser)]);
-    let start =
-        |mut command: Command| command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
-    let mut browser = commands.into_iter().find_map(start).context("No browser could be started")?;
-    threads::spawn("browser", move || browser.wait());
-    Ok(())
 }
 
 /// Whether a process of this user's has it open for writing. A recorder of a still screen may write nothing for long.
