@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measure live capture on an Xvfb of its own, with a real xterm.
 
-    bench_live.py [pace] [flash] [line] [brief] [burst] [idle]      (binary: $SCREENMIND, else `screenmind` on PATH)
+    bench_live.py [pace] [flash] [line] [brief] [burst] [idle] [sync]
+    (binary: $SCREENMIND, else `screenmind` on PATH)
 
 pace   achieved rate and longest gap while a terminal scrolls, and the time from a recording's end to its reply
 flash  how often a flash of 100 ms is on the default sheet
@@ -9,11 +10,13 @@ line   how often, and how soon, wait-for-change notices one new line
 brief  how often until_text catches a line that is shown for 100 ms
 burst  how often it catches a failure among 160 lines printed 2 ms apart
 idle   false alarms and processor time in five minutes of a caret, a clock and a spinner
+sync   how far recorded sound is from the picture. It beeps on the default output, and needs PipeWire or PulseAudio
 """
 
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -146,8 +149,34 @@ def idle(show: Show) -> None:
     print(f"{result(process)['outcome']} after {after.elapsed - before.elapsed:.0f} s, with {spent:.1f} s of processor")
 
 
+def times_logged(video: str, analysis: list[str], pattern: str) -> list[float]:
+    log = subprocess.run(
+        ["ffmpeg", "-i", video, *analysis, "-f", "null", "-"], capture_output=True, text=True, check=True
+    )
+    return [float(time) for time in re.findall(pattern, log.stderr)]
+
+
+def sync(show: Show) -> None:
+    process = start("record", "--seconds", "20", "--fps", "30", "--rect", "0,0,640,480", "--audio", "system")
+    with subprocess.Popen(
+        ["pacat", "--latency-msec=10", "--format=u8", "--rate=8000", "--channels=1"], stdin=subprocess.PIPE, bufsize=0
+    ) as player:
+        assert player.stdin
+        for _ in range(8):
+            time.sleep(2)
+            player.stdin.write(bytes([64] * 8 + [192] * 8) * 100)
+            show("\x1b[?5h")
+            time.sleep(0.2)
+            show("\x1b[?5l")
+    video = result(process)["source"]["path"]
+    flashes = times_logged(video, ["-an", "-vf", "select=gt(scene\\,0.3),showinfo"], r"pts_time:([\d.]+)")[::2]
+    beeps = times_logged(video, ["-vn", "-af", "silencedetect=-30dB:0.5"], r"silence_end: ([\d.]+)")
+    lags = [round(1000 * (min(beeps, key=lambda beep: abs(beep - at)) - at)) for at in flashes]
+    print(f"sound came after the picture by {lags} ms")
+
+
 def main() -> None:
-    measures = {"pace": pace, "flash": flash, "line": line, "brief": brief, "burst": burst, "idle": idle}
+    measures = {"pace": pace, "flash": flash, "line": line, "brief": brief, "burst": burst, "idle": idle, "sync": sync}
     with tempfile.TemporaryDirectory() as home, own_screen(DISPLAY, "1920x1080"):
         use_home(home)
         for name in sys.argv[1:] or measures:

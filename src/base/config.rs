@@ -11,6 +11,9 @@ use crate::base::{files, secrets};
 
 const DEFAULTS: &str = include_str!("../../config/default.json");
 
+const MOST_TERMS: usize = 500;
+const LONGEST_TERM: usize = 60;
+
 const DESKTOP: &str = "~/Desktop";
 /// What earlier releases wrote on their first run, together with `DESKTOP`.
 const EARLIER_PATTERNS: [&str; 4] = ["*.mov", "*.mp4", "*.mkv", "*.webm"];
@@ -43,6 +46,9 @@ pub struct Config {
     pub job_handoff_seconds: f64,
     pub audio_transcription_enabled: bool,
     pub whisper_model: String,
+    vocabulary: Vec<String>,
+    pub microphone_device: Option<String>,
+    pub system_audio_device: Option<String>,
     pub download_max_height: u32,
     pub download_max_duration: f64,
     pub download_max_mb: f64,
@@ -129,12 +135,19 @@ impl Config {
             let place = line_of(text, key);
             ensure!((least..=most).contains(&value), "{key} is {value}{place}, and must be from {least} to {most}");
         }
+        check_vocabulary(&self.vocabulary(&[]))?;
         self.recordings().map(drop)
     }
 
     /// Masks the secrets in `texts`, unless the user has turned that off.
     pub fn mask<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
         texts.into_iter().filter(|_| self.mask_secrets).for_each(secrets::mask);
+    }
+
+    /// Those `asked` for, and then the config's. Each entry may be several, with commas between them.
+    pub fn vocabulary(&self, asked: &[String]) -> Vec<String> {
+        let terms = asked.iter().chain(&self.vocabulary).flat_map(|list| list.split([',', '，', '\n']));
+        terms.map(|term| term.trim().replace(char::is_control, " ")).filter(|term| !term.is_empty()).collect()
     }
 
     /// How many pictures a session keeps.
@@ -177,6 +190,14 @@ impl Config {
     }
 }
 
+pub fn check_vocabulary(terms: &[String]) -> Result<()> {
+    ensure!(
+        terms.len() <= MOST_TERMS && terms.iter().all(|term| term.chars().count() <= LONGEST_TERM),
+        "vocabulary may have up to {MOST_TERMS} terms of {LONGEST_TERM} characters. Put commas between them"
+    );
+    Ok(())
+}
+
 /// `80.0` is the whole number 80, and a choice may be written in any case.
 fn as_meant(key: &str, value: Value) -> Value {
     match value {
@@ -185,6 +206,7 @@ fn as_meant(key: &str, value: Value) -> Value {
             whole.map_or(Value::Number(number), |whole| (whole as u64).into())
         }
         Value::String(choice) if key == "hardware_decoding" => choice.trim().to_lowercase().into(),
+        Value::String(terms) if key == "vocabulary" => vec![terms].into(),
         other => other,
     }
 }

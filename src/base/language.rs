@@ -5,8 +5,18 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 
 /// A two-letter code where there is one.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Language(String);
+#[derive(Clone, Debug)]
+pub struct Language {
+    code: String,
+    /// For Chinese, if its name says which characters.
+    pub is_traditional: Option<bool>,
+}
+
+impl PartialEq for Language {
+    fn eq(&self, other: &Self) -> bool {
+        self.code == other.code
+    }
+}
 
 /// Matroska names these by their bibliographic codes, and YouTube by withdrawn ones.
 const OTHER_CODES: [(&str, &str); 12] = [
@@ -26,7 +36,7 @@ const OTHER_CODES: [(&str, &str); 12] = [
 
 impl Language {
     pub fn code(&self) -> &str {
-        &self.0
+        &self.code
     }
 }
 
@@ -43,8 +53,16 @@ impl FromStr for Language {
             .or_else(|| isolang::Language::from_name_lowercase(tag));
         let known = known.filter(|&language| language != isolang::Language::Und);
         let language = known.ok_or_else(|| anyhow!("{text:?} is not a language. Give a code such as en, es or zh."))?;
-        Ok(Self(language.to_639_1().unwrap_or(language.to_639_3()).to_owned()))
+        let code = language.to_639_1().unwrap_or(language.to_639_3()).to_owned();
+        Ok(Self { code, is_traditional: is_traditional(&lower) })
     }
+}
+
+/// Of a Chinese tag or locale, such as `zh-Hant` or `zh_CN.UTF-8`.
+pub fn is_traditional(tag: &str) -> Option<bool> {
+    let lower = tag.to_lowercase();
+    let variant = lower.strip_prefix("zh")?.split(['-', '_', '.']).nth(1)?;
+    Some(["hant", "tw", "hk", "mo"].contains(&variant))
 }
 
 /// Picks among tracks labelled with languages. Given `asked`, only a track in it or an unlabelled one will do.

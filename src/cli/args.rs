@@ -151,6 +151,12 @@ pub struct WatchArgs {
     /// The language of the transcript, such as en. By default it is detected
     #[arg(long)]
     pub language: Option<Language>,
+    /// Names and terms that may be said, with commas between them
+    #[arg(long, value_name = "TERMS")]
+    pub vocabulary: Vec<String>,
+    /// Label who speaks
+    #[arg(long)]
+    pub speakers: bool,
     /// The passcode of a protected video on Zoom, Loom, Vimeo and the like
     #[arg(long, value_name = "PASSCODE", allow_hyphen_values = true)]
     pub video_password: Option<String>,

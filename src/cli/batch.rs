@@ -77,6 +77,8 @@ fn request(args: &WatchArgs, source: Option<&PathBuf>) -> watch::Request {
         max_frames: args.max_frames,
         transcript: args.transcript,
         language: args.language.clone(),
+        vocabulary: args.vocabulary.clone(),
+        speakers: args.speakers,
         video_password: args.video_password.clone(),
         force: args.force,
         analysis: frame_pass::Options { ocr: args.ocr, debug: args.debug.clone(), timings: args.timings },

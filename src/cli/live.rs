@@ -17,6 +17,7 @@ use crate::ops::library::picture_files::copy_picture;
 use crate::ops::live::{Recorded, control, doctor, record, screenshot, wait};
 use crate::present;
 use crate::present::live;
+use crate::screen::audio::Audio;
 use crate::screen::target::{Region, Target, WindowId};
 use crate::session::capture::{Backend, Ending};
 use crate::store::home::Home;
@@ -121,6 +122,9 @@ pub struct RecordingArgs {
     /// Frames a second [default: 15]
     #[arg(long, allow_negative_numbers = true)]
     fps: Option<f64>,
+    /// What sound to record and transcribe [default: none]
+    #[arg(long, ignore_case = true, value_name = "SOURCE")]
+    audio: Option<Audio>,
     #[command(flatten)]
     sheet: SheetArgs,
     #[command(flatten)]
@@ -160,7 +164,7 @@ impl From<TargetArgs> for Target {
 
 impl RecordingArgs {
     fn request(self, mode: Mode) -> record::Request {
-        record::Request::new(mode, self.target.into(), self.fps, self.sheet.into())
+        record::Request::new(mode, self.target.into(), self.fps, self.audio.unwrap_or_default(), self.sheet.into())
     }
 }
 

@@ -14,6 +14,7 @@ use crate::mcp::spelling::AnySpelling;
 use crate::mcp::tools::{Context, Server};
 use crate::ops::live::{Recorded, control, record, screenshot, wait};
 use crate::present::live;
+use crate::screen::audio::Audio;
 use crate::screen::target::{Region, Target, WindowId};
 use crate::session::capture::Backend;
 use crate::store::jobs::{Answer, Jobs};
@@ -39,6 +40,8 @@ struct RecordingParams {
     target: TargetParams,
     /// The default is 15. Use 30 or 60 for animations.
     fps: Option<Number>,
+    /// Sound to record and transcribe. Off unless the user asks.
+    audio: Option<Audio>,
     #[serde(flatten)]
     sheet: SheetParams,
 }
@@ -95,7 +98,13 @@ impl From<TargetParams> for Target {
 
 impl RecordingParams {
     fn request(self, mode: Mode) -> record::Request {
-        record::Request::new(mode, self.target.into(), self.fps.map(f64::from), self.sheet.into())
+        record::Request::new(
+            mode,
+            self.target.into(),
+            self.fps.map(f64::from),
+            self.audio.unwrap_or_default(),
+            self.sheet.into(),
+        )
     }
 }
 

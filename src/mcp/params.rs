@@ -16,6 +16,7 @@ use crate::ops::watch::transcript::Preference;
 use crate::report::export::Format;
 use crate::report::sheet::layout::{Detail, Style};
 use crate::report::view::View;
+use crate::screen::audio::Audio;
 use crate::screen::target::{Region, WindowId};
 use crate::text::recognize::effort::Effort;
 
@@ -35,6 +36,10 @@ pub struct Watch {
     pub transcript: Option<Preference>,
     /// Of the transcript, such as "en". Detected if left out.
     pub language: Option<Language>,
+    /// Names and terms that may be said. Those on screen are used anyway.
+    pub vocabulary: Option<Terms>,
+    /// Label who speaks, for calls and meetings.
+    pub speakers: Option<bool>,
     /// How to read screen text. "best" is slower, for small or blurred text.
     pub ocr: Option<Effort>,
     /// The passcode of a protected video link.
@@ -163,6 +168,18 @@ pub struct Job {
 #[derive(Clone, Copy)]
 pub struct Count(pub usize);
 
+/// A list, or one text with commas.
+pub struct Terms(pub Vec<String>);
+
+impl FromStr for Terms {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let listed = || serde_json::from_str(text).map_err(|_| format!("{text} is not a list of strings"));
+        if text.starts_with('[') { listed().map(Self) } else { Ok(Self(vec![text.to_owned()])) }
+    }
+}
+
 /// Text that a model may send as a number.
 pub struct Text(pub String);
 
@@ -243,6 +260,8 @@ macro_rules! parameter {
 
 parameter!(Count, {"type": "integer", "minimum": 1});
 parameter!(Text, {"type": "string"});
+parameter!(Terms, {"type": "array", "items": {"type": "string"}});
+parameter!(Audio, {"type": "string", "enum": (names::<Audio>())}, choice);
 parameter!(Number, {"type": "number"});
 parameter!(Region, {"type": "string", "enum": (names::<Region>())}, choice);
 parameter!(WindowId, {"type": ["string", "integer"]});

@@ -56,6 +56,8 @@ impl Server {
             max_frames: params.max_frames.map(|count| count.0),
             transcript: params.transcript,
             language: params.language,
+            vocabulary: params.vocabulary.map(|terms| terms.0).unwrap_or_default(),
+            speakers: params.speakers == Some(true),
             video_password: params.video_password.map(|text| text.0),
             force: params.force.unwrap_or(false),
             analysis: frame_pass::Options { ocr: params.ocr, ..Default::default() },

@@ -3,6 +3,7 @@
 use regex::regex;
 
 use crate::media::ffmpeg_log::ratio;
+use crate::session::capture::AudioSource;
 
 #[derive(Default)]
 pub struct Header {
@@ -91,6 +92,10 @@ impl Header {
             (Section::File, "creation_time", ..) => self.created = value.to_owned(),
             (Section::Chapter, "title", _, Some(chapter)) => chapter.1 = value.to_owned(),
             (Section::Stream, "title", Some(stream), _) => stream.title = value.to_owned(),
+            // MP4 has no other place for the title of a track that screenmind recorded.
+            (Section::Stream, "handler_name", Some(stream), _) if AudioSource::TITLES.contains(&value) => {
+                stream.title = value.to_owned();
+            }
             (Section::Stream, "alpha_mode", Some(stream), _) => stream.has_alpha_tag = value == "1",
             (Section::Stream, "displaymatrix" | "display matrix", Some(stream), _) => {
                 stream.rotation = value.split(' ').find_map(|word| word.parse().ok()).unwrap_or(0.0);

@@ -6,5 +6,6 @@ mod hub;
 pub mod ocr;
 pub mod pinned;
 mod place;
+pub mod speakers;
 pub mod tessdata;
 pub mod whisper;

@@ -9,7 +9,7 @@ use crate::base::config::Config;
 use crate::base::installation::packaged_models;
 use crate::base::task::Task;
 use crate::models::whisper::{MODELS, WhisperModel};
-use crate::models::{embedding, ocr};
+use crate::models::{embedding, ocr, speakers};
 use crate::store::home::Home;
 
 #[derive(Serialize)]
@@ -48,6 +48,8 @@ pub fn list(home: &Home, config: &Config) -> ModelList {
         bytes: minilm.bytes(),
         ..entry(embedding::NAME, minilm.files[0].path.clone(), config.search_by_meaning)
     });
+    let pyannote = speakers::files_in(&folder).files.remove(0);
+    models.push(entry(speakers::NAME, pyannote.path, false));
     ModelList { models, folder }
 }
 
@@ -57,6 +59,7 @@ pub fn fetch(home: &Home, names: &[String], task: &Task) -> Result<()> {
     let fetch = |model| match model {
         Model::Whisper(model) => model.fetch(&folder, config.proxy.as_deref(), task).map(drop),
         Model::Ocr => ocr::files_in(&folder).fetch(config.proxy.as_deref(), task),
+        Model::Speakers => speakers::files_in(&folder).fetch(config.proxy.as_deref(), task),
         Model::Embedding => embedding::files_in(&folder).fetch(config.proxy.as_deref(), task),
     };
     if names.is_empty() {
@@ -76,6 +79,7 @@ pub fn remove(home: &Home, names: &[String]) -> Result<()> {
         }
         Model::Ocr if packaged_models().is_some() => bail!("PP-OCR is part of the installed wheel, and goes with it."),
         Model::Ocr => ocr::files_in(&home.models()).remove(),
+        Model::Speakers => speakers::files_in(&home.models()).remove(),
         Model::Embedding => embedding::files_in(&home.models()).remove(),
     })
 }
@@ -93,17 +97,20 @@ enum Model {
     Whisper(&'static WhisperModel),
     Ocr,
     Embedding,
+    Speakers,
 }
 
 fn named(names: &[String]) -> Result<Vec<Model>> {
     let model = |name: &String| match WhisperModel::named(name) {
         _ if name.eq_ignore_ascii_case(ocr::NAME) => Ok(Model::Ocr),
         _ if name.eq_ignore_ascii_case(embedding::NAME) => Ok(Model::Embedding),
+        _ if name.eq_ignore_ascii_case(speakers::NAME) => Ok(Model::Speakers),
         Ok(model) => Ok(Model::Whisper(model)),
         Err(error) => bail!(
-            "{error}. The models for screen text are called {}, and that for search {}.",
+            "{error}. The models for screen text are called {}, that for search {}, and that for speakers {}.",
             ocr::NAME,
-            embedding::NAME
+            embedding::NAME,
+            speakers::NAME
         ),
     };
     names.iter().map(model).collect()

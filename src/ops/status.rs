@@ -5,6 +5,7 @@ use chrono::{NaiveDate, Utc};
 use serde::Serialize;
 
 use crate::media::programs::{DENO, FFMPEG, FFPROBE, OLDEST_FFMPEG, Program, YT_DLP, javascript_runtime, release};
+use crate::models::whisper::WhisperModel;
 use crate::ops::live::control::{Underway, underway};
 use crate::ops::models::ModelEntry;
 use crate::session::capture::Backend;
@@ -16,6 +17,11 @@ use crate::text::recognize::tesseract;
 use crate::text::recognize::tesseract::Tesseract;
 
 const STALE_AFTER_DAYS: i64 = 60;
+const GPU: Option<&str> = match (cfg!(feature = "metal"), cfg!(feature = "cuda")) {
+    (true, _) => Some("Metal"),
+    (_, true) => Some("CUDA"),
+    _ => None,
+};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -30,6 +36,7 @@ pub struct Status {
     pub recordings: Vec<Underway>,
     pub jobs: Vec<Running>,
     pub warnings: Vec<String>,
+    pub advice: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +61,7 @@ pub fn status(home: &Home) -> Result<Status> {
         backend: Backend::detect().ok(),
         recordings: underway(home),
         jobs: Jobs::of(home).running(),
+        advice: config.as_ref().ok().and_then(|config| model_advice(&config.whisper_model, GPU)),
         warnings: config.map_or_else(|error| vec![error.to_string()], |config| config.warnings),
     })
 }
@@ -123,5 +131,24 @@ fn tesseract(home: &Home) -> Dependency {
             .filter(|_| engine.is_ok())
             .map(|folder| folder.to_string_lossy().into_owned()),
         problem: engine.err().map(|error| error.to_string()),
+    }
+}
+
+fn model_advice(model: &str, gpu: Option<&str>) -> Option<String> {
+    let name = WhisperModel::named(model).ok()?.name;
+    let gpu = gpu.filter(|_| name.starts_with("tiny") || name.starts_with("base"))?;
+    Some(format!(
+        "Whisper runs on {gpu}, which makes a larger model cheap. For fewer errors, set whisper_model to \"turbo\"."
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_model_is_advised_only_for_a_small_one_on_a_gpu() {
+        assert!(model_advice("Base", Some("Metal")).unwrap().contains("Metal"));
+        assert_eq!([model_advice("base", None), model_advice("turbo", Some("CUDA"))], [None, None]);
     }
 }

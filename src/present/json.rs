@@ -9,6 +9,7 @@ use crate::ops::watch::Watched;
 use crate::report::view::Part;
 use crate::report::{outcome, timeline, trouble};
 use crate::session::frames::KeptFrame;
+use crate::session::speech::Segment;
 use crate::store::session_folder::REPORT_FILE;
 use crate::store::sessions::Stored;
 use crate::story::Story;
@@ -18,6 +19,13 @@ fn session(stored: &Stored, story: &Story) -> Value {
     let path = |file: &str| stored.folder.join(file).to_string_lossy().into_owned();
     let frame = |frame: &KeptFrame| json!({"time": frame.time, "index": frame.index, "path": path(&frame.file()), "source": frame.source});
     let overlaps = |start: f64, end: f64| start <= range.end && (end > range.start || start >= range.start);
+    let said = |segment: &Segment| {
+        let (mut value, gestures) = (json!(segment), story.gestures(segment.start, segment.end));
+        if !gestures.is_empty() {
+            value["pointer"] = json!(gestures);
+        }
+        value
+    };
     json!({
         "id": stored.id,
         "report_path": path(REPORT_FILE),
@@ -27,7 +35,7 @@ fn session(stored: &Stored, story: &Story) -> Value {
         "text": session.text.iter().filter(|span| overlaps(span.start, span.end)).collect::<Vec<_>>(),
         "events": session.events.iter().filter(|event| overlaps(event.start, event.end)).collect::<Vec<_>>(),
         "steps": story.steps(),
-        "transcript": crate::report::speech::within(session, range),
+        "transcript": Value::from_iter(crate::report::speech::within(session, range).into_iter().map(said)),
         "transcript_source": session.speech.source,
         "language": session.speech.language,
         "chapters": session.chapters,

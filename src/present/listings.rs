@@ -127,6 +127,7 @@ pub fn status(status: &Status) -> String {
         code(&status.models_dir),
         listed(status.models.iter().map(model).collect())
     ));
+    lines.extend(status.advice.clone());
     let backend = status.backend.map(|backend| format!("{} ({})", backend.name(), backend.method()));
     lines.push(format!("Capture back end: {}", backend.as_deref().unwrap_or("none; `screenmind doctor` says why")));
     lines.extend(status.recordings.is_empty().then(|| "Recording: none".to_owned()));

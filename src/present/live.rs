@@ -13,7 +13,7 @@ use crate::present::pictures;
 use crate::present::pictures::{notes, path};
 use crate::present::reply::PAGE;
 use crate::report;
-use crate::report::capture::{area, evidence};
+use crate::report::capture::{area, evidence, sound};
 use crate::report::markdown::{Row, code, fitting, plain, render};
 use crate::report::{counted, screen};
 use crate::screen::target::Window;
@@ -59,11 +59,13 @@ pub fn recorded(recorded: &Recorded) -> String {
     format!("{clips}{saved}{}To zoom, call get_frames with a crop or a range. {DATA}\n", notes(&recorded.notes))
 }
 
-/// The steps, the brief events, and the text that came or went after the first frame.
+/// What was said, the steps, the brief events, and the text that came or went after the first frame.
 fn changes(session: &Session) -> Vec<Row> {
     let range = session.about.range;
     let story = Story::of(session, range);
-    let mut rows = [report::steps::summary(&story), report::brief_events(session, &story)].concat();
+    let mut said = report::speech::rows(Some(&story), &report::speech::within(session, range), "");
+    said.splice(..0, said.first().map(|_| report::heading("Said")));
+    let mut rows = [said, report::steps::summary(&story), report::brief_events(session, &story)].concat();
     let (old, new) = session.text.split_at(session.text.partition_point(|span| span.start <= range.start));
     let is_replaced = |old: &Span| {
         new.iter().any(|it| (it.start - old.end).abs() < 0.5 && it.bounds.overlaps(old.bounds_at(old.end)))
@@ -142,8 +144,9 @@ pub fn waited(Waited { stored, result, before, after, notes: own }: &Waited) -> 
 pub fn started(info: &RecordingInfo) -> String {
     let RecordingInfo { fps, limit, .. } = info;
     format!(
-        "Recording {} at {fps} fps, until record_stop or for {limit} s.\n{}",
+        "Recording {} at {fps} fps{}, until record_stop or for {limit} s.\n{}",
         area(&info.target),
+        sound(&info.audio),
         notes(&info.warnings)
     )
 }
@@ -158,7 +161,7 @@ pub fn underway(Underway { state, elapsed, marks, info }: &Underway) -> String {
     };
     let marks = if info.mode == Mode::Replay { format!(", {} marks", marks.len()) } else { String::new() };
     let page = info.control_page.as_ref().map(|url| format!(", control page {url}")).unwrap_or_default();
-    format!("{tool} of {}, {state}{marks}{page}", area(&info.target))
+    format!("{tool} of {}{}, {state}{marks}{page}", area(&info.target), sound(&info.audio))
 }
 
 pub fn windows(windows: &[Window]) -> String {

@@ -64,7 +64,7 @@ pub fn moment(session: &Session, track: &Track, time: f64) -> Vec<Row> {
         vec![Row::prose(format!("On screen at {}{clock}{}{ending}", stamp(time), frame.unwrap_or_default()))];
     rows.extend(text);
     let near = TimeRange { start: time - EARSHOT, end: time + EARSHOT };
-    rows.extend(speech::rows(&speech::within(session, near), " said"));
+    rows.extend(speech::rows(None, &speech::within(session, near), " said"));
     rows
 }
 

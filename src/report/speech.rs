@@ -9,6 +9,7 @@ use crate::report::markdown::{Row, code, plain};
 use crate::report::view::View;
 use crate::session::speech::{Segment, SpeechSource};
 use crate::session::{Outcome, Session};
+use crate::story::Story;
 
 /// Captions come a few words at a time. They are joined into rows of up to this many seconds.
 const LONGEST_ROW: f64 = 6.0;
@@ -20,7 +21,7 @@ pub const VIEW: View = View {
     name: "transcript",
     alias: "transcripts",
     head: head::short,
-    rows: |it| [vec![heading("Transcript")], rows(&within(it.session, it.story.range), "")].concat(),
+    rows: |it| [vec![heading("Transcript")], rows(Some(it.story), &within(it.session, it.story.range), "")].concat(),
     json: None,
 };
 
@@ -57,14 +58,16 @@ pub fn within(session: &Session, range: TimeRange) -> Vec<&Segment> {
         .collect()
 }
 
-/// `label` follows each row's time.
-pub fn rows(mut segments: &[&Segment], label: &str) -> Vec<Row> {
-    let mut rows = Vec::new();
+/// `label` follows each row's time. With a `story`, what the pointer did meanwhile follows each row.
+pub fn rows(story: Option<&Story>, mut segments: &[&Segment], label: &str) -> Vec<Row> {
+    let gestures = |start, end| story.map(|story| story.gestures(start, end)).unwrap_or_default();
+    let (mut rows, has_gesture) = (Vec::new(), |it: &Segment| !gestures(it.start, it.end).is_empty());
     while let Some(first) = segments.first() {
         let runs_on = |pair: &&[&Segment]| {
             pair[1].speaker == pair[0].speaker
                 && pair[1].start - pair[0].end <= LONGEST_PAUSE
                 && pair[1].end - first.start <= LONGEST_ROW
+                && !(pair[0].text.ends_with(['.', '?', '!', '。']) && pair.iter().any(|it| has_gesture(it)))
         };
         let (joined, later) = segments.split_at(1 + segments.windows(2).take_while(runs_on).count());
         let rest = joined[1..].iter().flat_map(|segment| [" ", &segment.text]);
@@ -73,6 +76,8 @@ pub fn rows(mut segments: &[&Segment], label: &str) -> Vec<Row> {
         rows.extend(
             text.chunks(ROW_CHARACTERS).map(|part| Row::quoted(&gutter, &String::from_iter(part)).at(first.start)),
         );
+        let done = Vec::from_iter(gestures(first.start, joined[joined.len() - 1].end).iter().map(|it| it.describe()));
+        rows.extend(done.first().map(|_| Row::quoted("meanwhile the pointer", &done.join(", ")).at(first.start)));
         segments = later;
     }
     rows

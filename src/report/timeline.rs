@@ -37,7 +37,7 @@ pub fn rows(session: &Session, story: &Story) -> Vec<Row> {
     let mut unsaid: &[&Segment] = &said;
     let mut said_before = |time: f64| {
         let count = unsaid.partition_point(|segment| segment.start < time);
-        speech::rows(unsaid.split_off(..count).unwrap_or_default(), " said")
+        speech::rows(Some(story), unsaid.split_off(..count).unwrap_or_default(), " said")
     };
     let filed = filed(story.changes());
     let mut rest = &filed[..];

@@ -1,5 +1,6 @@
 //! The live screen: back ends, windows, the recorder and its control page. Nothing here knows of sessions.
 
+pub mod audio;
 pub mod capturer;
 pub mod control;
 mod device;

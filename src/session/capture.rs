@@ -10,6 +10,9 @@ pub struct Capture {
     pub kind: Kind,
     pub backend: Backend,
     pub target: CapturedArea,
+    /// One for each sound track.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub audio: Vec<AudioSource>,
     #[serde(flatten)]
     pub pace: FrameStats,
     #[serde(flatten)]
@@ -99,6 +102,28 @@ pub enum Backend {
     Wayland,
     Macos,
     Windows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AudioSource {
+    Microphone,
+    System,
+}
+
+impl AudioSource {
+    pub const TITLES: [&str; 2] = ["Microphone", "System"];
+
+    /// Of its track.
+    pub fn title(self) -> &'static str {
+        Self::TITLES[self as usize]
+    }
+}
+
+impl std::fmt::Display for AudioSource {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["the microphone", "the system"][*self as usize])
+    }
 }
 
 /// What was captured.

@@ -1,12 +1,18 @@
-//! What is said: captions, voice activity and Whisper. Nothing here knows of sessions.
+//! What is said and by whom: captions, voice activity, Whisper and speakers.
 
 pub mod captions;
+#[cfg(feature = "whisper")]
+pub mod chinese;
+#[cfg(feature = "whisper")]
+pub mod speakers;
 #[cfg(feature = "whisper")]
 pub mod stereo;
 #[cfg(feature = "whisper")]
 mod tonality;
 #[cfg(feature = "whisper")]
 pub mod tracks;
+#[cfg(feature = "whisper")]
+pub mod vocabulary;
 #[cfg(feature = "whisper")]
 pub mod voice;
 #[cfg(feature = "whisper")]

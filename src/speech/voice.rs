@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use earshot::Detector;
 
+use crate::base::time::TimeRange;
 use crate::session::speech::Segment;
 use crate::speech::RATE;
 use crate::speech::tonality::ToneFinder;
@@ -31,6 +32,9 @@ const CUT_WITHIN: usize = steps(4.0);
 const PAUSE: usize = steps(0.2);
 /// Whisper would run sentences either side of a longer silence together, and their times with them.
 const LONGEST_SKIP: f64 = 3.0;
+/// A sentence's end moves this far at most, to a quiet moment of so many steps.
+const SNAP: usize = steps(0.45);
+const GAP: usize = steps(0.1);
 /// For this many seconds after a held note, what sounds like voice is the next note beginning.
 const NOTE_CHANGE: f64 = 0.2;
 
@@ -42,6 +46,7 @@ struct Step {
 }
 
 /// Speech with its silences cut out.
+#[derive(Clone)]
 pub struct Window(Vec<Step>);
 
 pub struct VoiceFinder {
@@ -161,13 +166,59 @@ impl Window {
         self.0.append(&mut later.0);
     }
 
-    /// The start of each stretch before, between or after `segments` that has at least `shortest` seconds of voice.
-    pub fn unheard(&self, segments: &[Segment], shortest: f64) -> impl Iterator<Item = f64> {
+    /// Each stretch before, between or after `segments` that has at least `shortest` seconds of voice.
+    pub fn unheard(&self, segments: &[Segment], shortest: f64) -> Vec<Self> {
         let is_heard = |step: &Step| segments.iter().any(|segment| (segment.start..=segment.end).contains(&step.time));
-        self.0.split(is_heard).filter_map(move |stretch| {
-            let mut voice = stretch.iter().filter(|step| step.is_voice);
-            voice.next().filter(|_| voice.count() >= steps(shortest)).map(|first| first.time)
-        })
+        self.0
+            .split(is_heard)
+            .map(|stretch| Self(stretch.to_vec()))
+            .filter(|it| it.voice_seconds() >= shortest)
+            .collect()
+    }
+
+    /// In seconds.
+    pub fn voice_in(&self, segment: &Segment) -> f64 {
+        let is_spoken = |step: &&Step| step.is_voice && (segment.start..segment.end).contains(&step.time);
+        self.0.iter().filter(is_spoken).count() as f64 * STEP_SECONDS
+    }
+
+    /// In the recording.
+    pub fn voice_range(&self) -> TimeRange {
+        let mut times = self.0.iter().filter(|step| step.is_voice).map(|step| step.time);
+        let start = times.next().unwrap_or_default();
+        TimeRange { start, end: times.next_back().unwrap_or(start) }
+    }
+
+    /// In the window, less the moment for which the detector holds on.
+    pub fn voice_end(&self) -> f64 {
+        self.0.iter().rposition(|step| step.is_voice).unwrap_or(0).saturating_sub(PAUSE) as f64 * STEP_SECONDS
+    }
+
+    /// When each `STEP` of its samples was, in the recording.
+    pub fn times(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().map(|step| step.time)
+    }
+
+    /// When `share` of the voice from `start` to `end` has gone by. All are times in the window.
+    pub fn time_at(&self, share: f64, start: f64, end: f64) -> f64 {
+        let voiced = Vec::from_iter((steps(start)..steps(end).min(self.0.len())).filter(|&at| self.0[at].is_voice));
+        let inner = voiced.get((share * voiced.len() as f64) as usize).filter(|_| share > 0.0);
+        inner.map_or(start + share * (end - start), |&at| at as f64 * STEP_SECONDS)
+    }
+
+    /// As `locate`, for a sentence whose times are rough.
+    pub fn place(&self, start: f64, end: f64) -> (f64, f64) {
+        let last = self.0.len() - 1;
+        let snapped = |time: f64| {
+            let at = steps(time).min(last);
+            let cost = |&near: &usize| {
+                let around = &self.0[near.saturating_sub(GAP / 2)..=(near + GAP / 2).min(last)];
+                (1 + loudness(around) / around.len() as u64) * (SNAP / 2 + near.abs_diff(at)) as u64
+            };
+            (at.saturating_sub(SNAP)..=(at + SNAP).min(last)).min_by_key(cost).unwrap_or(at) as f64 * STEP_SECONDS
+        };
+        let time = |time: f64| self.0[steps(time).min(last)].time;
+        self.locate(snapped(start), snapped(end)).unwrap_or((time(start), time(end)))
     }
 
     /// From times in the window to times in the recording, drawn in to the voice between them.

@@ -15,7 +15,7 @@ use crate::base::files;
 use crate::base::files::{Lock, entries, name_of};
 use crate::base::system::make_private_folder;
 use crate::base::time::to_millisecond;
-use crate::session::capture::{Backend, CapturedArea};
+use crate::session::capture::{AudioSource, Backend, CapturedArea};
 use crate::session::interaction::InputEvent;
 use crate::store::home::Home;
 
@@ -52,6 +52,11 @@ pub struct RecordingInfo {
     pub fps: f64,
     /// Unix time.
     pub started: f64,
+    /// What sound is being recorded, and how many seconds before the picture that began.
+    #[serde(default)]
+    pub audio: Vec<AudioSource>,
+    #[serde(default)]
+    pub audio_lead: f64,
     /// It ends by itself after this many seconds.
     pub limit: f64,
     /// The seconds that a mark pins, in a replay.
@@ -141,6 +146,10 @@ impl Recording {
         self.folder.join("pieces")
     }
 
+    pub fn audio(&self) -> PathBuf {
+        self.folder.join("audio")
+    }
+
     pub fn begin_input_log(&self) -> Result<InputLog> {
         Ok(InputLog(File::create(self.folder.join(INPUT_FILE))?))
     }
@@ -219,6 +228,7 @@ impl Recording {
 
     fn remove_pieces(&self) {
         files::remove_own(&self.pieces(), |name| regex!(r"^(\d+\.ts|joined\.ts|pieces\.csv)$").is_match(name));
+        files::remove_own(&self.audio(), |name| regex!(r"^(Microphone|System)(-\d+)?\.pcm$").is_match(name));
     }
 
     fn read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {

@@ -32,7 +32,8 @@ use crate::story::documents::Document;
 use crate::story::outcome::Outcome;
 use crate::story::outline::Section;
 use crate::story::scroll::Scrolls;
-use crate::story::steps::{Kind, Step};
+use crate::story::steps::pointing::Gesture;
+use crate::story::steps::{Kind, Step, pointing};
 use crate::story::track::{Placed, Track};
 use crate::story::trouble::Trouble;
 pub use crate::story::words::command;
@@ -48,6 +49,7 @@ pub struct Story<'a> {
     unread: &'a [Span],
     interaction: Option<&'a Interaction>,
     steps: OnceCell<Vec<Step>>,
+    gestures: OnceCell<Vec<Gesture>>,
     scrolls: OnceCell<Scrolls>,
     appearances: OnceCell<Vec<Appearance<'a>>>,
     changes: OnceCell<Vec<Change<'a>>>,
@@ -60,13 +62,14 @@ impl<'a> Story<'a> {
     }
 
     fn new(spans: &'a [Span], interaction: Option<&'a Interaction>, range: TimeRange) -> Self {
-        let (steps, scrolls, appearances, changes, troubles) = Default::default();
+        let (steps, gestures, scrolls, appearances, changes, troubles) = Default::default();
         Self {
             track: Track::new(spans),
             range,
             unread: &[],
             interaction,
             steps,
+            gestures,
             scrolls,
             appearances,
             changes,
@@ -79,6 +82,12 @@ impl<'a> Story<'a> {
             let all = self.interaction.iter().flat_map(|seen| steps::steps(&self.track, self.scrolls(), seen));
             all.filter(|step| step.time <= self.range.end && step.end >= self.range.start).collect()
         })
+    }
+
+    /// What the pointer rested on or clicked while something was said.
+    pub fn gestures(&self, start: f64, end: f64) -> Vec<&Gesture> {
+        let all = || self.interaction.map(|seen| pointing::gestures(&self.track, self.scrolls(), seen, self.steps()));
+        pointing::during(self.gestures.get_or_init(|| all().unwrap_or_default()), start, end)
     }
 
     /// The step that what appeared at `time` most likely answers, with its place among the steps.

@@ -26,6 +26,7 @@ mod keyframes;
 mod looking;
 mod mcp;
 mod model_hub;
+mod narration;
 mod ownership;
 #[cfg(target_os = "linux")]
 mod portal;
@@ -38,6 +39,8 @@ mod search;
 mod sessions;
 mod setup;
 mod sites;
+#[cfg(target_os = "linux")]
+mod sound;
 mod steps;
 mod story;
 mod support;

@@ -31,7 +31,14 @@ async fn gnome_asks_once_and_then_every_tool_works_on_its_still_screen() {
     let path = gnome.user.path("log");
     let mut log = std::fs::File::create(&path).unwrap();
     writeln!(log, "Hello from GNOME").unwrap();
-    gnome.start(&["foot", "--maximized", "--font=DejaVu Sans Mono:pixelsize=18", "tail", "-f", path.to_str().unwrap()]);
+    gnome.bus.spawn(&[
+        "foot",
+        "--maximized",
+        "--font=DejaVu Sans Mono:pixelsize=18",
+        "tail",
+        "-f",
+        path.to_str().unwrap(),
+    ]);
     let user = &gnome.user;
     eventually("a terminal", || user.run(&["capture"]).contains("Hello from GNOME"));
     let recorded = user.json(&["record", "--seconds", "2", "--fps", "30", "--rect", "0,0,600,200"]);

@@ -1,42 +1,17 @@
 //! The real Whisper, on speech from espeak-ng. Its model is fetched once and kept with the build.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::support::clip::{H264, Screen, encode, ffmpeg};
 use crate::support::server::{Fault, Server};
+use crate::support::speech::{listener, shared_models, speak};
 use crate::support::{Session, User, assert_has, names};
 
 const ENGLISH: &str = "Open the settings page, and then press the green button to start the server.";
 const SPANISH: &str = "Buenos días a todos. Hoy vamos a aprender cómo preparar una comida para toda la familia.";
-
-fn shared_models() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("models")
-}
-
-fn listener() -> User {
-    let mut user = User::new();
-    user.env.push(("SCREENMIND_MODELS", shared_models().display().to_string()));
-    user.run(&["models", "fetch"]);
-    user
-}
-
-fn speak(user: &User, voice: &str, text: &str) -> String {
-    let path = user.path(&format!("{voice}.wav"));
-    assert!(
-        Command::new("espeak-ng")
-            .args(["-v", voice, "-s", "140", "-w"])
-            .arg(&path)
-            .arg(text)
-            .status()
-            .unwrap()
-            .success()
-    );
-    path.display().to_string()
-}
 
 #[track_caller]
 fn assert_heard(session: &Session) {

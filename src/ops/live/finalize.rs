@@ -11,11 +11,11 @@ use crate::base::task::Task;
 use crate::base::time::{TimeRange, stamp, to_millisecond};
 use crate::media::frame_index::FrameIndex;
 use crate::media::probe::probe;
-use crate::media::remux;
 use crate::ops::library::footage::Footage;
 use crate::ops::library::get_frames;
 use crate::ops::library::get_frames::Sheet;
 use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
+use crate::ops::live::soundtrack;
 use crate::report::sheet::layout::Style;
 use crate::screen::replay::Buffer;
 use crate::session::Session;
@@ -119,7 +119,7 @@ impl Finalizer<'_> {
                 FrameStats::of(&times, end.unwrap_or_default(), self.info.fps),
             );
         }
-        self.afterwards(&self.recording.video(), started, TimeRange { start: 0.0, end: end.unwrap_or(f64::INFINITY) })
+        self.afterwards(&self.recording.video(), 0.0, TimeRange { start: 0.0, end: end.unwrap_or(f64::INFINITY) })
     }
 
     fn marked(&self, buffer: &Buffer, mark: f64) -> Result<Sheet> {
@@ -127,18 +127,24 @@ impl Finalizer<'_> {
         buffer.join(pinned, &joined)?;
         let origin = probe(&joined, &Task::default())?.origin;
         let [start, end] = [pinned.start, pinned.end].map(|time| to_millisecond(time - origin).max(0.0));
-        self.afterwards(&joined, self.info.started + origin, TimeRange { start, end })
+        self.afterwards(&joined, origin, TimeRange { start, end })
     }
 
-    fn afterwards(&self, video: &Path, started: f64, wanted: TimeRange) -> Result<Sheet> {
+    /// `video` begins `origin` seconds into the recording.
+    fn afterwards(&self, video: &Path, origin: f64, wanted: TimeRange) -> Result<Sheet> {
         let (capture, task) = (CaptureSession::new(self.home, self.config, None)?, &Task::default());
-        remux::to_mp4(video, &capture.file(VIDEO_FILE), started, task)?;
+        let length = if self.info.audio.is_empty() { 0.0 } else { probe(video, task)?.duration };
+        let held = TimeRange { start: origin, end: origin + length };
+        let mut warnings = soundtrack::remux(&capture, video, self.recording, self.info, held)?;
+        warnings.retain(|warning| !self.ending.warnings.contains(warning));
         let media = probe(&capture.file(VIDEO_FILE), task)?;
         let range = TimeRange { start: wanted.start.min(media.duration), end: wanted.end.min(media.duration) };
         let mut times = FrameIndex::until(&media, media.video.as_ref().context("No picture")?, range.end, task)?.times;
         times.retain(|&time| range.contains(time));
         let end = if self.ending.end.is_some() { wanted.end } else { range.end };
-        self.publish(&capture, capture.analyse(&media, range)?, started, FrameStats::of(&times, end, self.info.fps))
+        let mut session = capture.analyse(&media, range)?;
+        session.warnings.extend(warnings);
+        self.publish(&capture, session, self.info.started + origin, FrameStats::of(&times, end, self.info.fps))
     }
 
     fn publish(&self, capture: &CaptureSession, mut session: Session, started: f64, pace: FrameStats) -> Result<Sheet> {
@@ -152,6 +158,9 @@ impl Finalizer<'_> {
         };
         session.interaction.get_or_insert_default().input =
             input.map(|all| all.into_iter().filter_map(in_session).collect());
+        if !info.audio.is_empty() {
+            soundtrack::transcribe(self.home, self.config, &capture.file(VIDEO_FILE), &mut session)?;
+        }
         let is_blank =
             ending.began_blank && session.motion.as_ref().is_some_and(|motion| motion.transitions.is_empty());
         let shortfall = pace.falls_short().then(|| {
@@ -167,7 +176,7 @@ impl Finalizer<'_> {
         let label = CaptureInfo {
             name: if info.window_seconds.is_some() { "replay" } else { "recording" },
             started,
-            capture: Capture { kind: Kind::Recording, backend, target, pace, ended },
+            capture: Capture { kind: Kind::Recording, backend, target, audio: info.audio.clone(), pace, ended },
             warnings: own.chain(ending.warnings.iter().cloned()).collect(),
         };
         let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;

@@ -8,6 +8,7 @@ mod finalize;
 mod polling;
 pub mod record;
 pub mod screenshot;
+mod soundtrack;
 pub mod wait;
 
 pub use crate::ops::live::finalize::{Clip, Recorded};

@@ -4,11 +4,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::config::Config;
 use crate::base::task::Task;
-use crate::media::{desktop, remux};
+use crate::base::time::TimeRange;
+use crate::media::desktop;
 use crate::ops::live::capture_session::CaptureSession;
 use crate::ops::live::control::salvage_all;
 use crate::ops::live::finalize::{Finalizer, LiveAnalysis, Outcome, Recorded, RecordingEnd};
+use crate::ops::live::soundtrack;
+use crate::report::capture::sound;
 use crate::report::sheet::layout::Style;
+use crate::screen::audio::{Audio, AudioRecorder};
 use crate::screen::capturer::{Capturer, is_blank};
 use crate::screen::control::{ControlPage, Controls, State};
 use crate::screen::encoder::{Encoder, Output};
@@ -18,7 +22,6 @@ use crate::screen::{Purpose, recorder};
 use crate::session::capture::Ending;
 use crate::store::home::Home;
 use crate::store::recordings::{Mode, Recording, RecordingInfo, unix_time};
-use crate::store::session_folder::VIDEO_FILE;
 
 const DEFAULT_FPS: f64 = 15.0;
 const MOST_FPS: f64 = 120.0;
@@ -34,13 +37,14 @@ pub struct Request {
     pub seconds: Option<f64>,
     pub fps: Option<f64>,
     pub style: Style,
+    pub audio: Audio,
     pub output_name: Option<String>,
     pub window_seconds: Option<f64>,
 }
 
 impl Request {
-    pub fn new(mode: Mode, target: Target, fps: Option<f64>, style: Style) -> Self {
-        Self { mode, target, fps, style, seconds: None, output_name: None, window_seconds: None }
+    pub fn new(mode: Mode, target: Target, fps: Option<f64>, audio: Audio, style: Style) -> Self {
+        Self { mode, target, fps, style, audio, seconds: None, output_name: None, window_seconds: None }
     }
 }
 
@@ -123,11 +127,11 @@ fn stem(output_name: Option<&str>) -> Result<String> {
     let Some(name) = output_name.map(str::trim).filter(|name| !name.is_empty()) else {
         return Ok(chrono::Local::now().format("screenmind %Y-%m-%d %H.%M.%S").to_string());
     };
+    // On Windows a colon would name a hidden stream of another file.
+    let reserved = if cfg!(windows) { r#"/\:*?"<>|"# } else { r"/\" };
     ensure!(
         !name.starts_with('.')
-            && !name.contains(['/', '\\'])
-            // On Windows a colon would name a hidden stream of another file.
-            && !(cfg!(windows) && name.contains([':', '*', '?', '"', '<', '>', '|']))
+            && !name.contains(|c| reserved.contains(c))
             && !name.contains(char::is_control)
             && name.len() <= LONGEST_NAME,
         "output_name {name:?} must be a plain file name of up to {LONGEST_NAME} bytes. The video goes in capture_dir."
@@ -158,10 +162,12 @@ impl Recorder<'_> {
             let (capture, video) = (CaptureSession::new(home, config, None)?, recording.video());
             std::fs::File::create(&video)?;
             let (recorded, session) = capture.follow(&video, (capturer.layout, plan.limit), |growing| {
-                let recorded = self.record(&mut capturer, Output::File(&video), started)?;
+                let (mut ending, times) = self.record(&mut capturer, Output::File(&video), started)?;
                 drop(growing);
-                let started = recording.info().map_or(0.0, |info| info.started);
-                remux::to_mp4(&video, &capture.file(VIDEO_FILE), started, &Task::default()).map(|()| recorded)
+                let info = recording.info().context("The recording's folder was removed")?;
+                let whole = TimeRange { start: 0.0, end: times.last().copied().unwrap_or_default() };
+                ending.warnings.extend(soundtrack::remux(&capture, &video, recording, &info, whole)?);
+                anyhow::Ok((ending, times))
             });
             let (ending, times) = recorded?;
             // After a failure, the frames on disk may be fewer than those taken.
@@ -182,19 +188,25 @@ impl Recorder<'_> {
     ) -> Result<(RecordingEnd, Vec<f64>)> {
         let Self { plan, recording, page, task, .. } = self;
         let began_blank = is_blank(&capturer.still()?);
+        let mut audio = AudioRecorder::start(self.request.audio, self.config, &recording.audio());
         let mut encoder = Encoder::start(output, capturer.layout, plan.fps)?;
-        let (mut unannounced, mut trimmed) = (Some((self.info(capturer), started)), 0.0);
+        let (mut unannounced, mut trimmed) = (Some((self.info(capturer, &audio), started)), 0.0);
         let mut log =
             (self.config.log_input && capturer.log_input()).then(|| recording.begin_input_log()).transpose()?;
         let mut append = |events: Vec<_>| log.as_mut().map_or(Ok(()), |log| log.append(&events));
         task.begin("Recording");
         let mut ended = recorder::record(capturer, &mut encoder, plan.fps, |now, input| {
+            let audio_lead = audio.origin.elapsed().as_secs_f64() - now;
             append(input)?;
             if let Some((info, started)) = unannounced.take() {
-                self.announce(&RecordingInfo { started: unix_time() - now, ..info }, started)?;
+                self.announce(&RecordingInfo { started: unix_time() - now, audio_lead, ..info }, started)?;
             }
             if let Some(window) = plan.window_seconds.filter(|_| now >= trimmed + 1.0) {
-                Buffer { folder: &recording.pieces(), window }.trim(&recording.marks(), now);
+                let marks = recording.marks();
+                Buffer { folder: &recording.pieces(), window }.trim(&marks, now);
+                let is_pinned =
+                    |second| marks.iter().any(|mark| (-window - 2.0..0.0).contains(&(second - audio_lead - mark)));
+                audio.trim(now + audio_lead - window - 2.0, is_pinned);
                 trimmed = now;
             }
             task.advance(now / plan.limit);
@@ -203,6 +215,7 @@ impl Recorder<'_> {
             Ok(ended.or((now >= plan.limit).then(|| plan.at_limit.clone())))
         });
         let (end, times) = (capturer.elapsed(), std::mem::take(&mut encoder.times));
+        let audio_warnings = [audio.warnings.clone(), audio.finish()].concat();
         if let Err(error) = append(capturer.take_input(true)) {
             ended = Ending::Failed(format!("{error:#}"));
         }
@@ -217,22 +230,24 @@ impl Recorder<'_> {
             recording.remove();
             bail!("Nothing could be recorded: {ended}.");
         }
-        let warnings = [plan.warnings.clone(), capturer.warnings()].concat();
+        let warnings = [plan.warnings.clone(), capturer.warnings(), audio_warnings].concat();
         Ok((RecordingEnd { ended, end: Some(end), warnings, began_blank }, times))
     }
 
-    fn info(&self, capturer: &Capturer) -> RecordingInfo {
+    fn info(&self, capturer: &Capturer, audio: &AudioRecorder) -> RecordingInfo {
         RecordingInfo {
             mode: self.request.mode,
             backend: capturer.backend,
             target: capturer.area.clone(),
             fps: self.plan.fps,
             started: 0.0,
+            audio: audio.sources(),
+            audio_lead: 0.0,
             limit: self.plan.limit,
             window_seconds: self.plan.window_seconds,
             output_name: self.plan.output_name.clone(),
             control_page: self.page.map(|page| page.url.clone()),
-            warnings: [self.plan.warnings.clone(), capturer.warnings()].concat(),
+            warnings: [self.plan.warnings.clone(), capturer.warnings(), audio.warnings.clone()].concat(),
         }
     }
 
@@ -240,7 +255,10 @@ impl Recorder<'_> {
         self.recording.set_info(info)?;
         if let Some(url) = &info.control_page {
             let mark = if info.mode == Mode::Replay { "Mark (or run `screenmind mark`), then " } else { "" };
-            self.task.announce(Some(format!("Recording. Press {mark}Finish (or run `screenmind finish`) at {url}")));
+            self.task.announce(Some(format!(
+                "Recording{}. Press {mark}Finish (or run `screenmind finish`) at {url}",
+                sound(&info.audio)
+            )));
             // The address has been given, so a missing browser is no failure.
             let _ = desktop::browse(url);
         }
@@ -253,7 +271,8 @@ impl Controls for Recording {
     fn state(&self) -> State {
         let info = self.info();
         let (elapsed, limit) = info.as_ref().map_or((0.0, 0.0), |info| (info.elapsed(), info.limit));
-        State { elapsed, limit, window: info.and_then(|info| info.window_seconds), marks: self.marks() }
+        let sound = info.as_ref().map(|info| sound(&info.audio)).unwrap_or_default();
+        State { elapsed, limit, sound, window: info.and_then(|info| info.window_seconds), marks: self.marks() }
     }
 
     fn mark(&self) -> Result<()> {

@@ -40,7 +40,7 @@ pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screensho
     let label = CaptureInfo {
         name: "screenshot",
         started,
-        capture: Capture { kind: Kind::Screenshot, backend, target, pace, ended: Ending::Completed },
+        capture: Capture { kind: Kind::Screenshot, backend, target, audio: Vec::new(), pace, ended: Ending::Completed },
         warnings: is_blank(&image).then(|| BLANK.to_owned()).into_iter().chain(capturer.warnings()).collect(),
     };
     drop(capturer);

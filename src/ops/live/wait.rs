@@ -80,7 +80,7 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
         )?;
         encoder.finish()?;
         drop(growing);
-        remux::to_mp4(&video, &capture.file(VIDEO_FILE), started, task)?;
+        remux::to_mp4(&video, &[], &capture.file(VIDEO_FILE), started, task)?;
         files::replace(
             &capture.file(AFTER_FILE),
             &picture::png(&picture::rgb(outcome.condition.latest(), u32::MAX)?)?,
@@ -99,7 +99,14 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let label = CaptureInfo {
         name: "wait",
         started,
-        capture: Capture { kind: Kind::Wait, backend: capturer.backend, target: capturer.area.clone(), pace, ended },
+        capture: Capture {
+            kind: Kind::Wait,
+            backend: capturer.backend,
+            target: capturer.area.clone(),
+            audio: Vec::new(),
+            pace,
+            ended,
+        },
         warnings: is_blank.then(|| BLANK.to_owned()).into_iter().chain(capturer.warnings()).collect(),
     };
     let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;

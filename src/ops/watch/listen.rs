@@ -2,63 +2,57 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::base::language::{Language, choose};
 use crate::base::task::Task;
 use crate::base::time::stamp;
 use crate::media::audio;
 use crate::media::probe::Track;
-use crate::ops::models::whisper_file;
-use crate::ops::watch::transcript::Transcriber;
+use crate::ops::watch::listener::Listener;
+use crate::ops::watch::transcript::{ScreenText, Transcriber};
 use crate::session::speech::{Segment, Speech};
 use crate::speech::stereo::Downmix;
 use crate::speech::voice::{STEP, VoiceFinder, Window};
-use crate::speech::whisper::{Transcribed, Whisper};
-use crate::speech::{RATE, tracks};
+use crate::speech::{RATE, chinese, tracks};
 
 /// A dub has at least this share of the speech of the fullest track.
 const DUB_SHARE: f64 = 0.7;
 const MOST_TIMES_NAMED: usize = 5;
 
-/// The model is fetched and loaded only once there is speech.
-pub fn listen(job: &Transcriber, threads: &dyn Fn() -> usize, task: &Task) -> Result<Speech> {
-    let (mut whisper, mut warnings, mut heard, mut unclear) = (None, Vec::new(), Vec::new(), Vec::new());
+pub fn listen(job: &Transcriber, screen: &ScreenText, task: &Task) -> Result<Speech> {
+    let (mut warnings, mut heard, mut unclear) = (Vec::new(), Vec::new(), Vec::new());
+    let mut listener = Listener::new(job, screen, task);
     for track in tracks_with_speech(job, &mut warnings, task)? {
         task.begin("Listening");
-        let mut segments = Vec::new();
-        let complaints = each_window(job, track, task, |window| {
-            let whisper = match &mut whisper {
-                Some(whisper) => whisper,
-                none => none.insert(load(job, task)?),
-            };
-            let Transcribed { segments: mut said, unclear: times } = whisper.transcribe(&window, threads(), task)?;
-            unclear.extend(times);
-            job.config.mask(said.iter_mut().map(|segment| &mut segment.text));
-            said.iter().for_each(|segment| task.preview(segment.start, &segment.text));
-            segments.extend(said);
-            Ok(())
-        })?;
+        let complaints = each_window(job, track, task, |window| listener.push(window))?;
         warnings.extend(
             complaints
                 .last()
                 .map(|complaint| format!("The sound is damaged, so speech may be missing (ffmpeg: {complaint}).")),
         );
-        heard.push((name(job, track), segments));
+        let said = listener.finish()?;
+        unclear.extend(said.unclear);
+        heard.push((name(job, track), said.segments));
     }
     warnings.dedup();
     warnings.extend(unclear_speech(unclear));
     let mut segments = tracks::merge(heard);
+    settle_script(&mut segments, job, screen);
     let language = main_language(&segments);
     segments.iter_mut().for_each(|segment| drop(segment.language.take_if(|own| Some(&*own) == language.as_ref())));
     Ok(Speech { source: None, language, warnings, segments })
 }
 
-fn load(job: &Transcriber, task: &Task) -> Result<Whisper> {
-    let cure = "Whisper's model is missing: connect to the network, or run `screenmind models fetch`";
-    let model = whisper_file(job.home, job.config, task).context(cure)?;
-    task.begin("Listening");
-    Whisper::load(&model, job.language)
+fn settle_script(segments: &mut [Segment], job: &Transcriber, screen: &ScreenText) {
+    let mut is_traditional = job.language.and_then(|language| language.is_traditional);
+    let as_shown = || {
+        let shown = job.title().into_iter().chain(screen.wait().iter().map(|span| span.text.as_str()));
+        chinese::prefers_traditional(shown, sys_locale::get_locale().as_deref())
+    };
+    for segment in segments.iter_mut().filter(|segment| segment.language.as_deref() == Some("zh")) {
+        segment.text = chinese::written(&segment.text, *is_traditional.get_or_insert_with(as_shown));
+    }
 }
 
 fn unclear_speech(mut times: Vec<f64>) -> Option<String> {
@@ -86,7 +80,11 @@ fn name(job: &Transcriber, track: &Track) -> String {
 }
 
 /// Every track that has speech, those with least first, but for copies of another, and dubs.
-fn tracks_with_speech<'a>(job: &Transcriber<'a>, warnings: &mut Vec<String>, task: &Task) -> Result<Vec<&'a Track>> {
+pub fn tracks_with_speech<'a>(
+    job: &Transcriber<'a>,
+    warnings: &mut Vec<String>,
+    task: &Task,
+) -> Result<Vec<&'a Track>> {
     if let [only] = &job.media.audio[..] {
         return Ok(vec![only]);
     }
@@ -129,7 +127,7 @@ fn drop_dubs(voiced: &mut Vec<(f64, &Track)>, asked: Option<&Language>) -> Optio
 }
 
 /// Returns what ffmpeg complained of.
-fn each_window(
+pub fn each_window(
     job: &Transcriber,
     track: &Track,
     task: &Task,

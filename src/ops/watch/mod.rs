@@ -4,22 +4,27 @@ mod fetch;
 pub mod frame_pass;
 #[cfg(feature = "whisper")]
 mod listen;
+#[cfg(feature = "whisper")]
+mod listener;
 pub mod monitor;
 pub mod ocr;
 mod plan;
 pub mod source;
+#[cfg(feature = "whisper")]
+mod speakers;
 pub mod transcript;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use crate::base::config::check_vocabulary;
 use crate::base::language::Language;
 use crate::base::task::Task;
 use crate::base::time::Time;
 use crate::ops::library::retention::prune;
 use crate::ops::watch::plan::Plan;
-use crate::ops::watch::transcript::Preference;
+use crate::ops::watch::transcript::{Preference, ScreenText};
 use crate::report;
 use crate::search::index;
 use crate::session::source::Source;
@@ -37,6 +42,9 @@ pub struct Request {
     pub max_frames: Option<usize>,
     pub transcript: Option<Preference>,
     pub language: Option<Language>,
+    /// Words that Whisper may not know.
+    pub vocabulary: Vec<String>,
+    pub speakers: bool,
     /// The passcode of a video on the web. It is never stored.
     pub video_password: Option<String>,
     pub force: bool,
@@ -60,6 +68,7 @@ pub fn watch(home: &Home, request: &Request, task: &Task) -> Result<Watched> {
 pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) -> bool, task: &Task) -> Result<Watched> {
     ensure!(request.max_frames != Some(0), "max_frames must be at least 1.");
     let config = home.config()?;
+    check_vocabulary(&config.vocabulary(&request.vocabulary))?;
     let mut notes = config.warnings.clone();
     if let Some(asked) = request.max_frames.filter(|&asked| asked > config.frame_budget_ceiling) {
         notes.push(format!(
@@ -74,7 +83,10 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
     // One analysis takes every core, so they take turns. The one ahead may be of this same recording.
     let mut stored = reusable()?;
     let mut claim = None;
-    if stored.as_ref().is_none_or(lacks_speech) {
+    if stored
+        .as_ref()
+        .is_none_or(|stored| lacks_speech(stored) || plan.transcriber().lacks_speakers(&stored.session.speech))
+    {
         task.begin("Waiting for another recording");
         claim = Some(home.claim("analysis", task)?);
         stored = reusable()?;
@@ -132,13 +144,17 @@ fn lacks_speech(stored: &Stored) -> bool {
     matches!(stored.session.about.stages.speech, Outcome::Missing(_))
 }
 
-/// Follows a source that has moved, and fills in a missing transcript without going over the frames again.
+/// Follows a source that has moved, and fills in a missing transcript or speakers without going over the frames again.
 fn refresh(mut stored: Stored, plan: &Plan, sessions: &Sessions, task: &Task) -> Result<Stored> {
-    let source = plan.source();
-    let is_stale = lacks_speech(&stored) || stored.session.about.source.path != source.path;
+    let (source, transcriber) = (plan.source(), plan.transcriber());
+    let is_stale = lacks_speech(&stored)
+        || transcriber.lacks_speakers(&stored.session.speech)
+        || stored.session.about.source.path != source.path;
     if lacks_speech(&stored) {
         (stored.session.about.stages.speech, stored.session.speech) =
-            plan.transcriber().run(&crate::ops::cores, task)?;
+            transcriber.run(&ScreenText::known(&stored.session.text), task)?;
+    } else {
+        transcriber.add_speakers(&mut stored.session.speech, task)?;
     }
     if is_stale {
         // The frame pass knows the size and the length better than a probe does.

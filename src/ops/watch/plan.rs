@@ -1,7 +1,6 @@
 //! One watching, worked out: its source, range and settings, and the analysis that makes them a session.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -16,10 +15,9 @@ use crate::media::desktop::is_being_written;
 use crate::media::probe::{MOST_SECONDS, Media, probe};
 use crate::media::site::{Link, Site};
 use crate::media::video::Video;
-use crate::ops::cores;
 use crate::ops::watch::fetch::fetch;
 use crate::ops::watch::frame_pass::FramePass;
-use crate::ops::watch::transcript::{Preference, Transcriber};
+use crate::ops::watch::transcript::{Preference, ScreenText, Transcriber};
 use crate::ops::watch::{Request, ocr, source};
 use crate::session::source::{Page, Source};
 use crate::session::{FIRST_RELEASED_PIPELINE, Lack, Outcome, PIPELINE, Session};
@@ -165,44 +163,39 @@ impl<'a> Plan<'a> {
 
     pub fn transcriber(&self) -> Transcriber<'_> {
         let Self { home, config, request, range, .. } = *self;
-        let preference = request.transcript.unwrap_or(if config.audio_transcription_enabled {
-            Preference::Auto
-        } else {
-            Preference::None
-        });
         Transcriber {
             home,
             config,
             media: &self.media,
             download: self.download.as_ref().zip(self.link.as_ref()),
             range,
-            preference,
+            preference: request.transcript.unwrap_or(Preference::default_in(config)),
             language: request.language.as_ref(),
+            vocabulary: config.vocabulary(&request.vocabulary),
+            wants_speakers: request.speakers,
         }
     }
 
-    /// Watches and listens at once. The frames go in `folder`.
+    /// Captions and the model are fetched while it watches. Whisper waits for the screen's text. The frames go in `folder`.
     pub fn analyse(&self, folder: &Path, task: &Task) -> Result<Session> {
         let mut session = self.blank_session();
-        let is_watching = AtomicBool::new(self.media.video.is_some());
-        // Whisper's threads wait for each other by spinning, so they must not have to fight for cores.
-        let threads = || if is_watching.load(Ordering::Relaxed) { cores().div_ceil(2) } else { cores() };
         task.begin("Finishing");
         let (watching, listening) = (task.part(), task.part());
         let (watched, heard) = std::thread::scope(|scope| {
-            let heard = threads::spawn_in(scope, "transcribe", || {
-                self.transcriber().run(&threads, &listening).inspect(|_| listening.end())
+            let ((show, screen), listening) = (ScreenText::awaited(), &listening);
+            let heard = threads::spawn_in(scope, "transcribe", move || {
+                self.transcriber().run(&screen, listening).inspect(|_| listening.end())
             });
             let watched = self
                 .media
                 .video
                 .as_ref()
                 .map_or(Ok(()), |video| self.watch_frames(video, &mut session, folder, &watching));
-            is_watching.store(false, Ordering::Relaxed);
             watching.end();
             if watched.is_err() {
                 listening.cancel();
             }
+            let _ = show.send(session.text.clone());
             (watched, join(heard))
         });
         watched?;
@@ -219,13 +212,7 @@ impl<'a> Plan<'a> {
     }
 
     fn blank_session(&self) -> Session {
-        let page = self.page();
-        let chapters = page
-            .as_ref()
-            .map(|page| &page.chapters)
-            .filter(|chapters| !chapters.is_empty())
-            .unwrap_or(&self.media.chapters)
-            .clone();
+        let (page, chapters) = (self.page(), self.transcriber().chapters().to_vec());
         Session { page, chapters, ..Session::blank(self.key(), self.content.clone(), self.source(), self.range) }
     }
 

@@ -1,9 +1,11 @@
 //! Gets a transcript from the best source there is: written captions, automatic ones, then Whisper.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
+use crossbeam_channel::{Receiver, Sender, bounded};
 
 use crate::base::config::Config;
 use crate::base::files;
@@ -16,9 +18,10 @@ use crate::media::audio;
 use crate::media::probe::{Media, Track};
 use crate::media::site::{Link, Site};
 #[cfg(feature = "whisper")]
-use crate::ops::watch::listen::listen;
+use crate::ops::watch::{listen::listen, speakers::label};
 use crate::session::Outcome;
-use crate::session::source::CaptionTrack;
+use crate::session::source::{CaptionTrack, Chapter};
+use crate::session::span::Span;
 use crate::session::speech::{Segment, Speech, SpeechSource};
 use crate::speech::captions;
 use crate::speech::captions::{Parsed, sidecar};
@@ -28,6 +31,7 @@ use crate::store::home::Home;
 
 /// Twelve hours of rolling captions are about half of this.
 const MOST_CAPTION_BYTES: u64 = 32 << 20;
+const NO_SPEAKERS: &str = "Speakers were not told apart.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Preference {
@@ -39,7 +43,12 @@ pub enum Preference {
     None,
 }
 
-#[derive(Clone, Copy)]
+impl Preference {
+    pub fn default_in(config: &Config) -> Self {
+        if config.audio_transcription_enabled { Self::Auto } else { Self::None }
+    }
+}
+
 pub struct Transcriber<'a> {
     pub home: &'a Home,
     pub config: &'a Config,
@@ -48,6 +57,36 @@ pub struct Transcriber<'a> {
     pub range: TimeRange,
     pub preference: Preference,
     pub language: Option<&'a Language>,
+    /// The user's own words.
+    pub vocabulary: Vec<String>,
+    pub wants_speakers: bool,
+}
+
+/// The text track, which may still be being read.
+pub struct ScreenText {
+    coming: Receiver<Vec<Span>>,
+    spans: OnceCell<Vec<Span>>,
+}
+
+#[cfg_attr(not(feature = "whisper"), expect(dead_code, reason = "only Whisper needs it"))]
+impl ScreenText {
+    pub fn known(spans: &[Span]) -> Self {
+        Self { spans: spans.to_vec().into(), ..Self::awaited().1 }
+    }
+
+    /// It is empty if the sender is dropped.
+    pub fn awaited() -> (Sender<Vec<Span>>, Self) {
+        let (sender, coming) = bounded(1);
+        (sender, Self { coming, spans: OnceCell::new() })
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.spans.get().is_some() || !self.coming.is_empty()
+    }
+
+    pub fn wait(&self) -> &[Span] {
+        self.spans.get_or_init(|| self.coming.recv().unwrap_or_default())
+    }
 }
 
 /// Captions that can be had, with their language if it is known.
@@ -59,7 +98,19 @@ enum Captions<'a> {
     Site(&'a Download, &'a Link, &'a CaptionTrack),
 }
 
-impl Transcriber<'_> {
+impl<'a> Transcriber<'a> {
+    #[cfg(feature = "whisper")]
+    pub fn title(&self) -> Option<&'a str> {
+        let name = || self.media.path.file_stem()?.to_str();
+        self.download.map(|(download, _)| download.record.page.title.as_str()).or_else(name)
+    }
+
+    /// The site's, or else the file's.
+    pub fn chapters(&self) -> &'a [Chapter] {
+        let from_site = self.download.map(|(download, _)| &download.record.page.chapters);
+        from_site.filter(|chapters| !chapters.is_empty()).unwrap_or(&self.media.chapters)
+    }
+
     /// What decides the transcript, besides the recording and the range.
     pub fn identity(&self) -> String {
         let beside = self.offers().into_iter().filter_map(|(_, captions)| match captions {
@@ -68,17 +119,40 @@ impl Transcriber<'_> {
         });
         let model =
             matches!(self.preference, Preference::Auto | Preference::Whisper).then_some(&self.config.whisper_model);
+        // Left out when unused, so that sessions stored without them are still found.
+        let script = self.language.and_then(|language| language.is_traditional).map(|it| format!(" {it}"));
+        let words = self.vocabulary.first().map(|_| format!(" {:?}", self.vocabulary));
+        let hints = String::from_iter(script.into_iter().chain(words).filter(|_| model.is_some()));
         format!(
-            "{:?} {:?} {model:?} {:?}",
+            "{:?} {:?} {model:?} {:?}{hints}",
             self.preference,
             self.language.map(Language::code),
             beside.collect::<Vec<_>>()
         )
     }
 
-    /// Fails only when cancelled: whatever else goes wrong is told in the result. `threads` says how many
-    /// cores Whisper may take at the moment.
-    pub fn run(&self, threads: &dyn Fn() -> usize, task: &Task) -> Result<(Outcome, Speech)> {
+    /// Fails only when cancelled: whatever else goes wrong is told in the result.
+    pub fn run(&self, screen: &ScreenText, task: &Task) -> Result<(Outcome, Speech)> {
+        let (outcome, mut speech) = self.transcript(screen, task)?;
+        self.add_speakers(&mut speech, task).map(|()| (outcome, speech))
+    }
+
+    /// Names from captions and from separate tracks win over voices.
+    pub fn lacks_speakers(&self, speech: &Speech) -> bool {
+        self.wants_speakers && !speech.segments.is_empty() && speech.segments.iter().all(|it| it.speaker.is_none())
+    }
+
+    /// Fails only when cancelled.
+    pub fn add_speakers(&self, speech: &mut Speech, task: &Task) -> Result<()> {
+        if self.lacks_speakers(speech) {
+            speech.warnings.retain(|warning| !warning.starts_with(NO_SPEAKERS));
+            let failure = label(self, &mut speech.segments, task).err();
+            speech.warnings.extend(failure.map(|error| format!("{NO_SPEAKERS} {error:#}.")));
+        }
+        Ok(task.check()?)
+    }
+
+    fn transcript(&self, screen: &ScreenText, task: &Task) -> Result<(Outcome, Speech)> {
         let mut speech = Speech::default();
         if self.preference == Preference::None {
             return Ok((Outcome::Off, speech));
@@ -116,7 +190,7 @@ impl Transcriber<'_> {
             };
             return Ok((outcome, speech));
         }
-        let heard = listen(self, threads, task);
+        let heard = listen(self, screen, task);
         task.check()?;
         Ok(match heard {
             Ok(heard) => {
@@ -181,7 +255,12 @@ impl Transcriber<'_> {
 }
 
 #[cfg(not(feature = "whisper"))]
-fn listen(_: &Transcriber, _: &dyn Fn() -> usize, _: &Task) -> Result<Speech> {
+fn listen(_: &Transcriber, _: &ScreenText, _: &Task) -> Result<Speech> {
+    anyhow::bail!(crate::speech::NO_WHISPER)
+}
+
+#[cfg(not(feature = "whisper"))]
+fn label(_: &Transcriber, _: &mut [Segment], _: &Task) -> Result<()> {
     anyhow::bail!(crate::speech::NO_WHISPER)
 }
 

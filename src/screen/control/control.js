@@ -2,7 +2,7 @@
 /// <reference lib="dom" />
 
 /** @typedef {{reason: string, is_failure: boolean, was_asked: boolean, is_final: boolean}} End */
-/** @typedef {{elapsed: number, limit: number, window: number | null, marks: number[], end: End | null}} State */
+/** @typedef {{elapsed: number, limit: number, sound: string, window: number | null, marks: number[], end: End | null}} State */
 
 /** A poll can fail while the recorder lives, so the page believes it only after this many in a row. */
 const FAILURES_BELIEVED = 3;
@@ -35,13 +35,13 @@ function tell(className, title, hint) {
 }
 
 /** @param {State} state */
-function show({ elapsed, limit, window, marks, end }) {
+function show({ elapsed, limit, sound, window, marks, end }) {
   // A button's reply can arrive after a later poll's.
   if (ended?.is_final || (ended && !end)) return;
   ended = end;
   if (end) return showEnd(end);
   const task = window === null ? "Show the problem, then press Finish." : `Mark keeps the last ${window} seconds.`;
-  tell("", "Recording", `${task} It ends by itself at ${stamp(limit)}.`);
+  tell("", `Recording${sound}`, `${task} It ends by itself at ${stamp(limit)}.`);
   element("elapsed").textContent = stamp(elapsed);
   element("mark").hidden = window === null;
   element("marks").textContent = marks.length ? `Marked at ${marks.map(stamp).join(", ")}` : "";

@@ -32,6 +32,8 @@ pub struct State {
     /// In seconds, like the limit and the marks.
     pub elapsed: f64,
     pub limit: f64,
+    /// Words that say what sound is recorded, if any is.
+    pub sound: String,
     /// What a mark pins. None where marks are not taken.
     pub window: Option<f64>,
     pub marks: Vec<f64>,

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::os::fd::{IntoRawFd, OwnedFd};
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::{Context, Result, ensure};
@@ -199,7 +199,7 @@ impl Drop for Stream {
 unsafe extern "C" fn state_changed(listener: Handle, _: c_int, state: c_int, error: *const c_char) {
     // SAFETY: it is the listener that was added, and an error is a terminated string.
     let (listener, error) =
-        unsafe { (&*listener.cast::<Listener>(), (error != null()).then(|| CStr::from_ptr(error))) };
+        unsafe { (&*listener.cast::<Listener>(), (!error.is_null()).then(|| CStr::from_ptr(error))) };
     if [FAILED, UNCONNECTED].contains(&state) {
         lock(&listener.received)
             .ending

@@ -7,6 +7,7 @@ mod halos;
 mod hover;
 mod label;
 mod logged;
+pub mod pointing;
 mod scrolling;
 mod taps;
 mod typing;

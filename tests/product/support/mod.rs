@@ -1,6 +1,8 @@
 //! What the tests stand on.
 
 pub mod browser;
+#[cfg(target_os = "linux")]
+pub mod bus;
 mod checks;
 pub mod client;
 pub mod clip;
@@ -12,6 +14,7 @@ mod pinned;
 mod processes;
 pub mod server;
 mod session;
+pub mod speech;
 mod user;
 
 pub use checks::*;

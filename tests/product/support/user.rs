@@ -92,7 +92,8 @@ impl User {
 
     /// Stands in for ffmpeg only where it decodes or encodes. Probes and questions go to the real one.
     pub fn stand_in_for_codecs(&mut self, script: &str) {
-        let questions = r#"case "$*" in -version|*rw_timeout*|*framecrc*|*" -"[de][en]coders) exec "$REAL" "$@";; esac"#;
+        let questions =
+            r#"case "$*" in -version|*rw_timeout*|*framecrc*|*" -"[de][en]coders) exec "$REAL" "$@";; esac"#;
         self.stand_in("ffmpeg", &format!("{questions}\n{script}"));
     }
 
@@ -107,6 +108,7 @@ impl User {
         }
         command
             .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("no-bus").display()))
+            .env("PULSE_SERVER", format!("unix:{}", self.path("no-sound").display()))
             .current_dir(self.root.path())
             .env("HOME", self.root.path())
             .env("SCREENMIND_MODELS", self.models())

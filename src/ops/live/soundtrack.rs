@@ -1,0 +1,57 @@
+//! A recording's sound: put into its video, and transcribed.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::base::config::Config;
+use crate::base::task::Task;
+use crate::base::time::TimeRange;
+use crate::media::probe::probe;
+use crate::media::remux::{RawTrack, to_mp4};
+use crate::ops::live::capture_session::CaptureSession;
+use crate::ops::watch::transcript::{Preference, ScreenText, Transcriber};
+use crate::screen::audio::device::cure;
+use crate::screen::audio::pieces::{Pieces, RATE};
+use crate::session::Session;
+use crate::store::home::Home;
+use crate::store::recordings::{Recording, RecordingInfo};
+use crate::store::session_folder::VIDEO_FILE;
+
+/// Of 32,768. A room is louder than this, so the device is muted or denied.
+const SILENCE: u16 = 8;
+
+/// Makes the session's video of `video`, which holds `held` of the recording. Returns warnings about silent tracks.
+pub fn remux(
+    capture: &CaptureSession,
+    video: &Path,
+    recording: &Recording,
+    info: &RecordingInfo,
+    held: TimeRange,
+) -> Result<Vec<String>> {
+    let (mut tracks, mut warnings) = (Vec::new(), Vec::new());
+    let [start, end] = [held.start, held.end.max(held.start + 0.1)].map(|time| time + info.audio_lead);
+    for &source in &info.audio {
+        let (path, peak) = Pieces { folder: recording.audio(), source }.join(TimeRange { start, end })?;
+        warnings.extend((peak <= Some(SILENCE)).then(|| format!("Sound from {source} was silent. {}", cure(source))));
+        tracks.push(RawTrack { path, rate: RATE, title: source.title() });
+    }
+    to_mp4(video, &tracks, &capture.file(VIDEO_FILE), info.started + held.start, &Task::default()).map(|()| warnings)
+}
+
+pub fn transcribe(home: &Home, config: &Config, video: &Path, session: &mut Session) -> Result<()> {
+    let task = &Task::default();
+    let transcriber = Transcriber {
+        home,
+        config,
+        media: &probe(video, task)?,
+        download: None,
+        range: session.about.range,
+        preference: Preference::default_in(config),
+        language: None,
+        vocabulary: config.vocabulary(&[]),
+        wants_speakers: false,
+    };
+    (session.about.stages.speech, session.speech) = transcriber.run(&ScreenText::known(&session.text), task)?;
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Gives windows of speech to Whisper, several at once, each with the words that were on screen around it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result};
+
+use crate::base::task::{Task, lock};
+use crate::base::threads::map_in_parallel;
+use crate::ops::cores;
+use crate::ops::models::whisper_file;
+use crate::ops::watch::transcript::{ScreenText, Transcriber};
+use crate::speech::vocabulary::Vocabulary;
+use crate::speech::voice::Window;
+use crate::speech::whisper::{Hints, IS_ON_GPU, Model, Transcribed, Whisper};
+
+/// While the frames of a range longer than this many seconds are read, so many windows are heard for the preview.
+const LONG_RANGE: f64 = 600.0;
+const PREVIEWED: usize = 4;
+/// Each decoder has its own buffers, which for a larger model than this many bytes take too much memory.
+const LARGEST_SHARED_MODEL: u64 = 300 << 20;
+const MOST_DECODERS: usize = 4;
+
+pub struct Listener<'a> {
+    job: &'a Transcriber<'a>,
+    screen: &'a ScreenText,
+    task: &'a Task,
+    /// Fetched and loaded only once there is speech.
+    model: Option<Arc<Model>>,
+    decoders: Vec<Mutex<Whisper>>,
+    most_decoders: usize,
+    is_usual: HashMap<&'a str, bool>,
+    waiting: Vec<Window>,
+    said: Transcribed,
+}
+
+impl<'a> Listener<'a> {
+    pub fn new(job: &'a Transcriber<'a>, screen: &'a ScreenText, task: &'a Task) -> Self {
+        let (model, decoders, is_usual, waiting, said) = Default::default();
+        Self { job, screen, task, model, decoders, most_decoders: 1, is_usual, waiting, said }
+    }
+
+    pub fn push(&mut self, window: Window) -> Result<()> {
+        self.prepare(1)?;
+        let is_previewed =
+            self.job.range.length() > LONG_RANGE && self.waiting.len() < PREVIEWED && !self.screen.is_ready();
+        if is_previewed {
+            // ggml's threads wait for each other by spinning, so they must not have to fight for cores.
+            let mut said =
+                lock(&self.decoders[0]).transcribe(&window, Hints::default(), cores().div_ceil(4), self.task)?;
+            self.preview(&mut said);
+        }
+        self.waiting.push(window);
+        while !is_previewed && self.waiting.len() >= self.most_decoders {
+            self.hear_next()?;
+        }
+        Ok(())
+    }
+
+    /// What was said since the last call.
+    pub fn finish(&mut self) -> Result<Transcribed> {
+        while !self.waiting.is_empty() {
+            self.hear_next()?;
+        }
+        Ok(std::mem::take(&mut self.said))
+    }
+
+    fn prepare(&mut self, decoders: usize) -> Result<Arc<Model>> {
+        let Self { job, task, .. } = *self;
+        let model = match &self.model {
+            Some(model) => model,
+            None => {
+                let cure = "Whisper's model is missing: connect to the network, or run `screenmind models fetch`";
+                let file = whisper_file(job.home, job.config, task).context(cure)?;
+                let is_shared = !IS_ON_GPU && file.metadata()?.len() <= LARGEST_SHARED_MODEL;
+                self.most_decoders = if is_shared { cores().min(MOST_DECODERS) } else { 1 };
+                task.begin("Listening");
+                self.model.insert(Model::load(&file)?)
+            }
+        };
+        while self.decoders.len() < decoders {
+            self.decoders.push(Mutex::new(Whisper::new(model.clone(), job.language)?));
+        }
+        Ok(model.clone())
+    }
+
+    fn hear_next(&mut self) -> Result<()> {
+        let (job, task, count) = (self.job, self.task, self.waiting.len().min(self.most_decoders));
+        let (model, windows) = (self.prepare(count)?, Vec::from_iter(self.waiting.drain(..count)));
+        let vocabulary = Vocabulary {
+            given: &job.vocabulary,
+            title: job.title(),
+            chapters: job.chapters(),
+            screen: self.screen.wait(),
+        };
+        let mut is_usual = |word| *self.is_usual.entry(word).or_insert_with(|| model.is_usual(word));
+        let terms = Vec::from_iter(windows.iter().map(|window| vocabulary.terms(window.voice_range(), &mut is_usual)));
+        let (decoders, usual) = (&self.decoders, self.said.language);
+        let hear = |at: usize| {
+            lock(&decoders[at]).transcribe(&windows[at], Hints { usual, terms: &terms[at] }, cores() / count, task)
+        };
+        for said in map_in_parallel(count, count, hear) {
+            let mut said = said?;
+            self.preview(&mut said);
+            self.said.segments.extend(said.segments);
+            self.said.unclear.extend(said.unclear);
+            self.said.language = said.language.or(self.said.language);
+        }
+        Ok(())
+    }
+
+    fn preview(&self, said: &mut Transcribed) {
+        self.job.config.mask(said.segments.iter_mut().map(|segment| &mut segment.text));
+        said.segments.iter().for_each(|segment| self.task.preview(segment.start, &segment.text));
+    }
+}

@@ -1,0 +1,107 @@
+//! Sound in recordings, from virtual devices on a real PipeWire.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::browser::Browser;
+use crate::support::bus::Bus;
+use crate::support::desktop::{Desktop, lines};
+use crate::support::speech::{listener, shared_models, speak};
+use crate::support::{assert_has, eventually, names, signal};
+
+/// What is played into `voice` comes out of the microphone, and `speakers` is the default output.
+fn with_devices() -> (Desktop, Bus) {
+    let mut desktop = Desktop::new();
+    listener();
+    desktop.user.env.push(("SCREENMIND_MODELS", shared_models().display().to_string()));
+    let mut bus = Bus::start(&mut desktop.user);
+    bus.spawn(&["pipewire-pulse"]);
+    for line in [
+        "load-module module-null-sink sink_name=voice",
+        "load-module module-null-sink sink_name=speakers",
+        "load-module module-remap-source master=voice.monitor source_name=microphone",
+        "set-default-sink speakers",
+        "set-default-source microphone",
+    ] {
+        eventually(line, || bus.command(&["pactl"]).args(line.split(' ')).output().unwrap().status.success());
+    }
+    let printed = |what| bus.command(&["pactl", what]).output().unwrap().stdout;
+    eventually("the defaults", || {
+        printed("get-default-sink") == b"speakers\n" && printed("get-default-source") == b"microphone\n"
+    });
+    (desktop, bus)
+}
+
+fn play(bus: &Bus, sink: &str, file: &str) {
+    assert!(bus.command(&["paplay", "--device", sink, file]).status().unwrap().success());
+}
+
+fn tracks(session: &Value) -> usize {
+    let header = Command::new("ffmpeg").args(["-i", session["source"]["path"].as_str().unwrap()]).output().unwrap();
+    String::from_utf8_lossy(&header.stderr).matches(": Audio: aac").count()
+}
+
+#[test]
+fn both_sides_are_recorded_and_heard_with_what_was_pointed_at() {
+    let (desktop, bus) = with_devices();
+    let (user, _terminal) = (&desktop.user, desktop.terminal("Shell", "40x8+0+0", "Total due today"));
+    let own = speak(user, "en-us", "This number here is wrong, and I do not know why.");
+    let other = speak(user, "en-gb", "Thank you very much, I will try that now.");
+    assert_has(&user.run(&["record-start", "--audio", "both"]), &["with sound from the microphone and the system"]);
+    std::thread::scope(|scope| {
+        scope.spawn(|| play(&bus, "voice", &own));
+        for step in (0..10).rev() {
+            desktop.xdotool(&[
+                "mousemove",
+                &(70 + 31 * step).to_string(),
+                &(33 + 23 * step).to_string(),
+                "sleep",
+                "0.1",
+            ]);
+        }
+    });
+    play(&bus, "speakers", &other);
+    let recorded = user.json(&["record-stop"]);
+    assert_eq!((tracks(&recorded), &recorded["capture"]["audio"]), (2, &json!(["microphone", "system"])));
+    let report = user.run(&["read", "latest"]);
+    assert_has(&report, &["Microphone: This number", "System: Thank you", "pointer | rested on \"Total due today\""]);
+    assert_eq!(recorded["transcript"][0]["pointer"][0]["target"], "Total due today");
+    assert_eq!(tracks(&user.json(&["record", "--seconds", "1"])), 0);
+}
+
+#[test]
+fn a_replay_and_a_killed_recording_keep_their_sound() {
+    let (desktop, bus) = with_devices();
+    let (user, speech) = (&desktop.user, speak(&desktop.user, "en-us", "Now press the green button."));
+    let replay = desktop.recording(&["replay", "--audio", "mic", "--window-seconds", "6", "--rect", "0,0,320,240"]);
+    let browser = Browser::open(desktop.recorded_for(0.0)["control_page"].as_str().unwrap(), None);
+    browser.until("document.title.includes('with sound from the microphone')");
+    let pieces = user.home().join("takes").join(&names(&user.home().join("takes"))[0]).join("audio");
+    eventually("old sound is dropped", || names(&pieces).len() > 2 && !pieces.join("Microphone-0.pcm").exists());
+    play(&bus, "voice", &speech);
+    user.run(&["mark"]);
+    user.run(&["finish"]);
+    assert_has(&replay.printed().1[0]["transcript"].to_string(), &["green button"]);
+
+    let recorder = desktop.recording(&["record", "--seconds", "100", "--audio", "system", "--rect", "0,0,320,240"]);
+    play(&bus, "speakers", &speech);
+    desktop.recorded_for(2.0);
+    signal(recorder.0.id(), libc::SIGKILL);
+    recorder.printed();
+    assert_has(&String::from_utf8_lossy(&user.output(&["record-stop"]).stdout), &["## Said", "green button"]);
+    assert_eq!(names(&user.home().join("takes")), [""; 0]);
+}
+
+#[test]
+fn a_silent_or_missing_device_is_named_and_the_picture_is_kept() {
+    let (desktop, bus) = with_devices();
+    let _terminal = desktop.terminal("Shell", "30x5", "Worth keeping");
+    let record = || desktop.user.json(&["record", "--seconds", "1", "--audio", "microphone"]);
+    let silent = record();
+    drop(bus);
+    for (recorded, cause) in [(silent, "microphone was silent"), (record(), "microphone could not be recorded")] {
+        assert_has(&recorded["warnings"].to_string(), &[cause, "microphone_device"]);
+        assert_eq!(lines(&recorded), ["Shell", "Worth keeping"]);
+    }
+}
