@@ -7,6 +7,7 @@ pub enum Package<'a> {
     Tesseract(&'a str),
     Notifier,
     /// PipeWire, and the portal's common part.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has the portal"))]
     ScreenCast,
 }
 

@@ -137,8 +137,10 @@ fn is_second_reading(
     let is_poor = span.is_doubtful() || earlier.is_doubtful();
     let may_differ =
         || digits(own.text) == digits(other.text) || (span.is_doubtful() && (!is_in_place || own.stay() < HELD));
-    let is_near =
-        || strsim::generic_levenshtein(&own_key.to_vec(), &key.to_vec()) as f64 <= (1.0 - ALIKE) * longer as f64;
+    let is_near = || {
+        strsim::generic_levenshtein::<Vec<_>, Vec<_>, _, _>(&own_key.to_vec(), &key.to_vec()) as f64
+            <= (1.0 - ALIKE) * longer as f64
+    };
     is_poor && may_differ() && is_near()
 }
 

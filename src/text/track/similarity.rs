@@ -42,7 +42,8 @@ impl Letters {
 
     pub fn differs_by_at_most(&self, other: &Self, share: f64) -> bool {
         let allowed = (self.count().max(other.count()) as f64 * share) as usize;
-        self.count().abs_diff(other.count()) <= allowed && strsim::generic_levenshtein(&self.0, &other.0) <= allowed
+        self.count().abs_diff(other.count()) <= allowed
+            && strsim::generic_levenshtein::<Vec<_>, Vec<_>, _, _>(&self.0, &other.0) <= allowed
     }
 
     /// Whether this is `whole` with some of it missing, give or take one character in six.
