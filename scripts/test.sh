@@ -27,7 +27,7 @@ scripts/ocr_models.sh
 set -x
 cargo fmt --check
 rustfmt --check --edition 2024 fuzz/*.rs
-shellcheck --external-sources install.sh scripts/*.sh .ci/run
+shellcheck --external-sources install.sh scripts/*.sh config/*.sbatch .ci/run
 ruff check --config scripts/ruff.toml scripts tests
 ruff format --check --config scripts/ruff.toml scripts tests
 mypy --strict scripts

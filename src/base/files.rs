@@ -135,6 +135,14 @@ impl Lock {
 
     /// Creates the file if need be, and gives up waiting when `task` is cancelled.
     pub fn wait(path: &Path, task: &Task) -> Result<Self> {
+        Self::wait_with(path, File::try_lock, task)
+    }
+
+    pub fn wait_shared(path: &Path, task: &Task) -> Result<Self> {
+        Self::wait_with(path, File::try_lock_shared, task)
+    }
+
+    fn wait_with(path: &Path, try_lock: fn(&File) -> Result<(), TryLockError>, task: &Task) -> Result<Self> {
         // Windows locks no file that is open only for appending.
         let file = File::options()
             .read(true)
@@ -143,7 +151,7 @@ impl Lock {
             .open(path)
             .with_context(|| format!("Could not write {}", path.display()))?;
         loop {
-            match file.try_lock() {
+            match try_lock(&file) {
                 Ok(()) => return Ok(Self(file)),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
                 Err(TryLockError::Error(error)) => {

@@ -3,6 +3,7 @@
 pub mod config;
 pub mod crop;
 #[cfg(any(target_os = "linux", not(feature = "tesseract")))]
+pub mod draft;
 pub mod dynamic;
 pub mod escapes;
 pub mod files;

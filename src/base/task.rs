@@ -9,12 +9,12 @@ use anyhow::{Result, anyhow};
 use crossbeam_channel::{RecvTimeoutError, bounded};
 use serde::{Deserialize, Serialize};
 
+use crate::base::draft::Draft;
 use crate::base::threads;
 
 /// How often blocked work looks for cancellation.
 pub const POLL: Duration = Duration::from_millis(50);
 pub const CRASHED: &str = "screenmind crashed, which is a bug. Its log on stderr says where.";
-const PREVIEW_BYTES: usize = 8000;
 
 #[derive(Debug)]
 pub struct Cancelled;
@@ -35,8 +35,8 @@ pub struct Progress {
     pub seconds_left: Option<f64>,
     /// What the user must know before the work can end.
     pub notice: Option<String>,
-    /// The first lines found, with their times.
-    pub preview: Vec<(f64, String)>,
+    #[serde(default)]
+    pub draft: Draft,
 }
 
 #[derive(Default)]
@@ -118,12 +118,8 @@ impl Task {
         self.state().0.notice = notice;
     }
 
-    pub fn preview(&self, time: f64, line: &str) {
-        let preview = &mut self.state().0.preview;
-        let size: usize = preview.iter().map(|(_, line)| line.len() + 12).sum();
-        if size + line.len() < PREVIEW_BYTES && preview.iter().all(|(_, known)| known != line) {
-            preview.push((time, line.to_owned()));
-        }
+    pub fn draft(&self, change: impl FnOnce(&mut Draft)) {
+        change(&mut self.state().0.draft);
     }
 
     /// Takes on the progress of work done elsewhere.
@@ -134,9 +130,9 @@ impl Task {
     pub fn progress(&self) -> Progress {
         let parts: Vec<Progress> = lock(&self.parts).iter().map(|part| part.progress()).collect();
         let lagging = parts.iter().filter(|part| !part.stage.is_empty()).min_by(|a, b| a.done.total_cmp(&b.done));
-        let shown = lagging.cloned().unwrap_or_else(|| self.state().0.clone());
-        let preview: Vec<_> = parts.into_iter().flat_map(|part| part.preview).collect();
-        if preview.is_empty() { shown } else { Progress { preview, ..shown } }
+        let own = self.state().0.clone();
+        let shown = lagging.unwrap_or(&own).clone();
+        Progress { draft: parts.into_iter().map(|part| part.draft).fold(own.draft, Draft::merge), ..shown }
     }
 
     fn state(&self) -> MutexGuard<'_, (Progress, Option<Instant>)> {

@@ -10,6 +10,7 @@ use crate::cli::live::Live;
 use crate::cli::pictures::{ExportArgs, FrameArgs, FramesArgs};
 use crate::cli::setup::SetupArgs;
 use crate::ops::library::{list, search};
+use crate::ops::watch::shard::Shard;
 use crate::ops::watch::transcript::Preference;
 use crate::report::view::View;
 use crate::text::recognize::effort::Effort;
@@ -59,6 +60,12 @@ pub enum Command {
         /// Only write the page and print its path
         #[arg(long)]
         no_browser: bool,
+    },
+    /// Copy sessions from other homes into this one, each once, and index them
+    Import {
+        /// Sessions' folders, or folders with sessions anywhere below them
+        #[arg(value_name = "FOLDER", required = true)]
+        folders: Vec<PathBuf>,
     },
     /// Remove a session, its download and its index rows
     Forget {
@@ -160,6 +167,9 @@ pub struct WatchArgs {
     /// The passcode of a protected video on Zoom, Loom, Vimeo and the like
     #[arg(long, value_name = "PASSCODE", allow_hyphen_values = true)]
     pub video_password: Option<String>,
+    /// Take only the I-th of N shares of the sources, from 1. Every machine divides them alike
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
     /// Analyse again even if a stored session would do
     #[arg(long)]
     pub force: bool,

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::base::files::name_of;
 use crate::base::task::Cancelled;
+use crate::base::threads::for_each_in_parallel;
 use crate::cli::args::WatchArgs;
 use crate::cli::progress::Overall;
 use crate::cli::{complain, print, progress};
 use crate::ops::library::retention;
 use crate::ops::library::retention::removal_note;
+use crate::ops::scheduling::clips_at_once;
 use crate::ops::watch;
 use crate::ops::watch::{Watched, frame_pass, source};
 use crate::present;
@@ -35,7 +37,8 @@ pub fn watch(home: &Home, args: &WatchArgs, json: bool) -> Result<ExitCode> {
             false => reply::watched(watched, args.focus.as_deref(), None),
         })
     };
-    if given.len() <= 1 && !has_folder {
+    ensure!(args.shard.is_none() || !given.is_empty(), "--shard needs the files, folders or URLs to share out.");
+    if given.len() <= 1 && !has_folder && args.shard.is_none() {
         let request = request(args, given.first().copied());
         let watched = progress::show(&name(&request), |task| watch::watch(home, &request, task))?;
         return show(&watched).map(|()| ExitCode::SUCCESS);
@@ -47,11 +50,17 @@ pub fn watch(home: &Home, args: &WatchArgs, json: bool) -> Result<ExitCode> {
             Err(error) => tally.fail(path, &error),
         }
     }
+    sources.retain(|source| args.shard.is_none_or(|shard| shard.has(source)));
+    // Sites limit downloads at once, and timings and debug pictures would be mixed up.
+    let has_link = sources.iter().any(|path| matches!(source::as_url(path), Ok(Some(_))));
+    let at_once = if has_link || args.timings || args.debug.is_some() { 1 } else { clips_at_once() };
     let overall = Overall::new(sources.len());
-    for path in &sources {
-        let request = request(args, Some(path));
+    let work = |at: usize| {
+        let request = watch::Request { is_in_batch: at_once > 1, ..request(args, Some(&sources[at])) };
         // Sessions are pruned at the end, or those that the batch has yet to reach could go.
-        let result = overall.show(&name(&request), |task| watch::watch_sparing(home, &request, |_| true, task));
+        overall.show(&name(&request), |task| watch::watch_sparing(home, &request, |_| true, task))
+    };
+    for_each_in_parallel(sources.len(), at_once, work, |at, result| {
         match result {
             Ok(watched) => {
                 overall.aside(|| show(&watched))?;
@@ -59,9 +68,10 @@ pub fn watch(home: &Home, args: &WatchArgs, json: bool) -> Result<ExitCode> {
                 tally.ids.push(watched.stored.id);
             }
             Err(error) if error.is::<Cancelled>() => return Err(error),
-            Err(error) => overall.aside(|| tally.fail(path, &error)),
+            Err(error) => overall.aside(|| tally.fail(&sources[at], &error)),
         }
-    }
+        Ok(())
+    })?;
     drop(overall);
     let is_spared = |id: &str| tally.ids.iter().any(|own| own == id);
     let pruned = progress::show("", |task| retention::prune(home, &config, is_spared, task))?;
@@ -81,6 +91,7 @@ fn request(args: &WatchArgs, source: Option<&PathBuf>) -> watch::Request {
         speakers: args.speakers,
         video_password: args.video_password.clone(),
         force: args.force,
+        is_in_batch: false,
         analysis: frame_pass::Options { ocr: args.ocr, debug: args.debug.clone(), timings: args.timings },
     }
 }

@@ -21,7 +21,7 @@ use crate::base::logging;
 use crate::base::system::keep_streams_from_children;
 use crate::base::task::{Cancelled, POLL};
 use crate::cli::args::{Cli, Command, ModelsAction, Range, ReadArgs, SearchArgs};
-use crate::ops::library::{compare, list, open, read, retention, search};
+use crate::ops::library::{compare, import, list, open, read, retention, search};
 use crate::ops::watch::monitor;
 use crate::ops::{models, status};
 use crate::present;
@@ -78,6 +78,11 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
             let opened = progress::show("", |task| open::open(home, &session, !no_browser, task))?;
             opened.warnings.iter().for_each(|warning| eprintln!("{}", plain(warning)));
             print(json, &opened, || Ok(format!("{}\n", opened.path.display())))?;
+        }
+        Command::Import { folders } => {
+            let import = progress::show("", |task| import::import(home, &folders, task))?;
+            print(json, &import, || Ok(listings::import(&import)))?;
+            return Ok(if import.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE });
         }
         Command::Forget { session } => {
             let forgotten = progress::show("", |task| retention::forget(home, &session, task))?;

@@ -1,7 +1,8 @@
 //! Shows slow work on stderr, if that is a terminal, and lets Ctrl-C stop it cleanly.
 
+use std::cell::Cell;
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -17,23 +18,24 @@ pub fn show<T: Send>(name: &str, work: impl FnOnce(&Task) -> Result<T> + Send) -
     follow(&bar(STEPS), name, work, |_| {})
 }
 
-/// A bar for a whole batch, under that of the item in hand.
+/// A bar for a whole batch, under those of the items in hand.
 pub struct Overall {
     bars: MultiProgress,
     whole: ProgressBar,
     count: usize,
+    begun: AtomicUsize,
 }
 
 impl Overall {
     pub fn new(count: usize) -> Self {
         let bars = MultiProgress::new();
-        Self { whole: bars.add(bar(STEPS * count as u64)), bars, count }
+        Self { whole: bars.add(bar(STEPS * count as u64)), bars, count, begun: AtomicUsize::new(0) }
     }
 
     pub fn show<T: Send>(&self, name: &str, work: impl FnOnce(&Task) -> Result<T> + Send) -> Result<T> {
-        let before = self.whole.position();
-        self.whole.set_prefix(format!("Overall, {} of {}", before / STEPS + 1, self.count));
-        let advance = |steps: u64| self.whole.set_position(self.whole.position().max(before + steps));
+        let (number, counted) = (self.begun.fetch_add(1, Ordering::Relaxed) + 1, Cell::new(0));
+        self.whole.set_prefix(format!("Overall, {number} of {}", self.count));
+        let advance = |steps: u64| self.whole.inc(steps.saturating_sub(counted.replace(steps.max(counted.get()))));
         let result = follow(&self.bars.insert(0, bar(STEPS)), name, work, advance);
         advance(STEPS);
         result

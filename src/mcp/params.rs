@@ -162,6 +162,8 @@ pub struct Job {
     pub id: String,
     /// Stop the job instead of waiting for it.
     pub cancel: Option<bool>,
+    /// Give the transcript so far from this time, without waiting.
+    pub start_time: Option<Time>,
 }
 
 /// A whole number. The schema of `usize` carries a format that some clients warn of.

@@ -13,7 +13,7 @@ use crate::base::time::Time;
 use crate::mcp::answer::{deliver, within_limits};
 use crate::mcp::params;
 use crate::mcp::spelling::AnySpelling;
-use crate::mcp::waiting::wait_for_job;
+use crate::mcp::waiting::{transcript_so_far, wait_for_job};
 use crate::ops::library::{compare, export, get_frame, get_frames, list, read, search};
 use crate::ops::watch::{frame_pass, source};
 use crate::ops::{status, watch};
@@ -60,6 +60,7 @@ impl Server {
             speakers: params.speakers == Some(true),
             video_password: params.video_password.map(|text| text.0),
             force: params.force.unwrap_or(false),
+            is_in_batch: false,
             analysis: frame_pass::Options { ocr: params.ocr, ..Default::default() },
         };
         self.as_job(label, &context, move |home, task| {
@@ -208,7 +209,11 @@ impl Server {
         let cancelled = if params.cancel == Some(true) { Jobs::of(&self.home).cancel(&params.id) } else { Ok(()) };
         let waited = async {
             cancelled?;
-            wait_for_job(&self.home, &params.id, false, &context).await
+            let from = params.start_time.filter(|_| params.cancel != Some(true));
+            match from.and_then(|from| transcript_so_far(&self.home, &params.id, from.0)) {
+                Some(answer) => Ok(answer),
+                None => wait_for_job(&self.home, &params.id, false, &context).await,
+            }
         };
         deliver(waited.await).await
     }

@@ -8,7 +8,7 @@ use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
 
 use crate::base::task::{Cancelled, POLL};
-use crate::present::listings;
+use crate::present::{draft, listings};
 use crate::store::home::Home;
 use crate::store::jobs::{Answer, Jobs, State};
 
@@ -38,7 +38,7 @@ pub async fn wait_for_job(home: &Home, id: &str, owns: bool, context: &RequestCo
         let is_untold = owns && job.progress.notice.is_some() && context.meta.get_progress_token().is_none();
         let patience = if is_untold { patience.min(NOTICE_WITHIN) } else { patience };
         if began.elapsed() >= patience && !jobs.is_stopping(id) {
-            return Ok(listings::still_running(&job, &format!("screenmind_job(id={id:?})")).into());
+            return Ok(draft::still_running(&job, None).into());
         }
         if let Some(token) = context.meta.get_progress_token().filter(|_| Instant::now() >= next_report) {
             // The protocol wants a value that always rises, even between stages and while nothing moves.
@@ -51,6 +51,11 @@ pub async fn wait_for_job(home: &Home, id: &str, owns: bool, context: &RequestCo
         }
         tokio::time::sleep(POLL / 2).await;
     }
+}
+
+/// The transcript so far, unless the job has ended.
+pub fn transcript_so_far(home: &Home, id: &str, from: f64) -> Option<Answer> {
+    Some(draft::still_running(&Jobs::of(home).peek(id)?, Some(from)).into())
 }
 
 /// Claude Code allows calls of any length, and waiting costs it fewer tokens than polling.

@@ -3,11 +3,9 @@
 pub mod library;
 pub mod live;
 pub mod models;
+pub mod scheduling;
 pub mod setup;
 pub mod status;
 pub mod watch;
 
-fn cores() -> usize {
-    let chosen = std::env::var("SCREENMIND_CORES").ok().and_then(|count| count.parse().ok());
-    chosen.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(256)
-}
+use scheduling::cores;

@@ -1,6 +1,7 @@
 //! An operation's result as a reply, a listing or JSON.
 
 pub mod comparison;
+pub mod draft;
 pub mod hits;
 pub mod json;
 pub mod listings;

@@ -11,7 +11,7 @@ use crate::base::files::{Lock, entries, name_of};
 use crate::base::system::{keep_private, make_private_folder};
 use crate::base::task::Task;
 
-const DEFAULT_NAME: &str = ".screenmind";
+pub const DEFAULT_NAME: &str = ".screenmind";
 const CONFIG_FILE: &str = "config.json";
 /// The home may be a folder with a `tmp` of its own, so only folders with this prefix are swept.
 const SCRATCH: &str = ".screenmind-scratch";
@@ -98,6 +98,11 @@ impl Home {
     /// Waits until no other process or thread is doing the work called `name`.
     pub fn claim(&self, name: &str, task: &Task) -> Result<Lock> {
         Lock::wait(&self.folder("locks")?.join(name), task)
+    }
+
+    /// Like `claim`, but others who call this may do the work at the same time.
+    pub fn claim_shared(&self, name: &str, task: &Task) -> Result<Lock> {
+        Lock::wait_shared(&self.folder("locks")?.join(name), task)
     }
 }
 

@@ -105,6 +105,14 @@ impl<'a> Jobs<'a> {
         Ok(task::lock(&UNSAVED).remove(&folder).unwrap_or(state))
     }
 
+    /// None unless it is running.
+    pub fn peek(&self, id: &str) -> Option<Running> {
+        match state_of(&self.folder(id).ok()?) {
+            Ok(State::Running(job)) => Some(job),
+            _ => None,
+        }
+    }
+
     pub fn cancel(&self, id: &str) -> Result<()> {
         files::create(&self.folder(id)?.join(CANCEL_FILE), b"")
     }
@@ -115,13 +123,8 @@ impl<'a> Jobs<'a> {
 
     /// In every process that uses this home.
     pub fn running(&self) -> Vec<Running> {
-        let running = |folder: PathBuf| match state_of(&folder) {
-            Ok(State::Running(job)) => {
-                Some(Running { progress: Progress { preview: Vec::new(), ..job.progress }, ..job })
-            }
-            _ => None,
-        };
-        self.folders().filter_map(running).collect()
+        let brief = |job: Running| Running { progress: Progress { draft: Default::default(), ..job.progress }, ..job };
+        self.folders().filter_map(|folder| self.peek(&name_of(&folder))).map(brief).collect()
     }
 
     /// Drops the uncollected results that name `session`, since they hold its text.

@@ -70,6 +70,21 @@ pub fn write(folder: &Path, session: &Session, report: &str) -> Result<()> {
     files::replace(&folder.join(REPORT_FILE), report.as_bytes())
 }
 
+/// Makes the folder `to`, with the session's own files. They keep their dates, by which sessions are ordered.
+pub fn copy(folder: &Path, to: &Path) -> Result<()> {
+    let is_own = own_files(folder);
+    std::fs::create_dir(to)?;
+    for file in entries(folder).filter(|file| is_own(&name_of(file))) {
+        let about = file.symlink_metadata()?;
+        ensure!(about.is_file(), "{} is a link or a folder, where a session has a file", file.display());
+        // Not `fs::copy`, which would bring a read-only mode along.
+        let mut copy = std::fs::File::create_new(to.join(name_of(&file)))?;
+        std::io::copy(&mut std::fs::File::open(&file)?, &mut copy)?;
+        copy.set_modified(about.modified()?)?;
+    }
+    Ok(())
+}
+
 /// Replaces the session in `folder` with the one in `staged`, which is of the same source. A frame has the same name in
 /// both, so the folder holds a whole session at every moment: the old one until `session.json` is moved, then the new.
 pub fn replace(folder: &Path, staged: &Path) -> Result<()> {

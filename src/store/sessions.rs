@@ -18,7 +18,9 @@ use crate::session::{About, Session};
 use crate::store::head::read_head;
 use crate::store::home::{Home, Scratch};
 use crate::store::masking::mask_secrets;
-use crate::store::session_folder::{REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_session, load_legacy};
+use crate::store::session_folder::{
+    REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_session, is_session_id, load_legacy,
+};
 use crate::store::{made_here, session_folder};
 
 const LONGEST_STEM: usize = 48;
@@ -148,13 +150,25 @@ impl<'a> Sessions<'a> {
         session_folder::write(staged, &stored.session, &report(&stored))?;
         let others = made_here::ids(self.home).into_iter().filter(|other| *other != id && self.folder(other).exists());
         made_here::save(self.home, others.chain([id.clone()]))?;
-        keep_private(staged)?;
-        let moved = match earlier {
-            Some(_) => session_folder::replace(&stored.folder, staged),
-            None => rename(staged, &stored.folder).map_err(Into::into),
+        move_in(staged, &stored.folder, earlier.is_some()).map(|()| stored.held())
+    }
+
+    /// Moves `staged`, a copy of a session from elsewhere, into place: over the session `twin`, or else under a new id
+    /// that is like `name`. Returns its id.
+    pub fn adopt(&self, staged: &Path, name: &str, twin: Option<&str>, report: Reporter) -> Result<String> {
+        let _writing = Lock::exclusive(&self.root)?;
+        let (session, twin) = (session_folder::load(staged)?, twin.filter(|id| self.folder(id).exists()));
+        let id = match twin {
+            Some(id) => id.to_owned(),
+            None if is_session_id(name) => files::free_name(&self.root, name, ""),
+            None => self.free_id(session.about.created, name),
         };
-        moved.with_context(|| format!("Could not store the session in {}", stored.folder.display()))?;
-        Ok(stored.held())
+        let stored = self.masked(Stored::new(self.folder(&id), session));
+        // The report names its own folder. A legacy one is all that its session has.
+        if !stored.session.about.is_legacy {
+            files::replace(&staged.join(REPORT_FILE), report(&stored).as_bytes())?;
+        }
+        move_in(staged, &stored.folder, twin.is_some()).map(|()| id)
     }
 
     pub fn rewrite(&self, stored: Stored, report: Reporter) -> Result<Stored> {
@@ -259,4 +273,11 @@ impl<'a> Sessions<'a> {
         let base = format!("{created}_{}", if stem.is_empty() { "recording" } else { &stem });
         files::free_name(&self.root, &base, "")
     }
+}
+
+fn move_in(staged: &Path, folder: &Path, replaces: bool) -> Result<()> {
+    keep_private(staged)?;
+    let moved =
+        if replaces { session_folder::replace(folder, staged) } else { rename(staged, folder).map_err(Into::into) };
+    moved.with_context(|| format!("Could not store the session in {}", folder.display()))
 }

@@ -39,6 +39,7 @@ fn json_fields_are_pinned() {
         "log.mp4",
         [(crate::support::clip::Screen::terminal(&["$ make test", "building the shop", "all is well"]), 40)],
     );
+    copy_folder(&Path::new(FIXTURES).join("format-1"), &user.path("format-1"));
     let calls = [
         "watch Desktop/a.mp4",
         "read latest",
@@ -54,6 +55,7 @@ fn json_fields_are_pinned() {
         "watch log.mp4",
         "read latest --view document",
         "compare Desktop/a.mp4 log.mp4",
+        "import format-1 format-1",
         "forget latest",
         "prune",
     ];

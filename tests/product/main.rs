@@ -24,6 +24,7 @@ mod formats;
 mod interface;
 mod keyframes;
 mod looking;
+mod machines;
 mod mcp;
 mod model_hub;
 mod narration;

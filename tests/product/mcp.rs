@@ -115,6 +115,24 @@ async fn slow_work_becomes_a_job_and_blocks_nothing() {
 }
 
 #[tokio::test]
+async fn a_running_job_gives_the_transcript_so_far() {
+    let (user, gate) = slow_user();
+    let cue = "1\n00:00:00,100 --> 00:00:00,400\nEarly words\n\n2\n00:00:00,600 --> 00:00:00,900\nLater words\n";
+    std::fs::write(user.path("Desktop/a.srt"), cue).unwrap();
+    let client = Client::start(&user).await;
+    let mut reply = client.call("watch", json!({})).await.unwrap();
+    let id = job_id(&reply).to_owned();
+    for _ in 0..200 {
+        if !reply.contains("Transcript so far") {
+            reply = client.call("job", json!({"id": id})).await.unwrap();
+        }
+    }
+    assert_has(&reply, &["still running", "| Early words Later words"]);
+    assert_has(&client.call("job", json!({"id": id, "start_time": 0.5})).await.unwrap(), &["| Later words"]);
+    gate.open();
+}
+
+#[tokio::test]
 async fn a_job_can_be_stopped_by_the_client_or_from_a_terminal() {
     for from_terminal in [false, true] {
         let (user, gate) = slow_user();

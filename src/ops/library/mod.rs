@@ -5,6 +5,7 @@ pub mod export;
 pub mod footage;
 pub mod get_frame;
 pub mod get_frames;
+pub mod import;
 pub mod list;
 pub mod open;
 pub mod picture_files;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::base::task::{Task, lock};
 use crate::base::threads::map_in_parallel;
+use crate::base::time::TimeRange;
 use crate::ops::cores;
 use crate::ops::models::whisper_file;
 use crate::ops::watch::transcript::{ScreenText, Transcriber};
@@ -46,9 +47,8 @@ impl<'a> Listener<'a> {
             self.job.range.length() > LONG_RANGE && self.waiting.len() < PREVIEWED && !self.screen.is_ready();
         if is_previewed {
             // ggml's threads wait for each other by spinning, so they must not have to fight for cores.
-            let mut said =
-                lock(&self.decoders[0]).transcribe(&window, Hints::default(), cores().div_ceil(4), self.task)?;
-            self.preview(&mut said);
+            let said = lock(&self.decoders[0]).transcribe(&window, Hints::default(), cores().div_ceil(4), self.task)?;
+            self.preview(&window, &said);
         }
         self.waiting.push(window);
         while !is_previewed && self.waiting.len() >= self.most_decoders {
@@ -97,11 +97,16 @@ impl<'a> Listener<'a> {
         let terms = Vec::from_iter(windows.iter().map(|window| vocabulary.terms(window.voice_range(), &mut is_usual)));
         let (decoders, usual) = (&self.decoders, self.said.language);
         let hear = |at: usize| {
-            lock(&decoders[at]).transcribe(&windows[at], Hints { usual, terms: &terms[at] }, cores() / count, task)
+            lock(&decoders[at]).transcribe(
+                &windows[at],
+                Hints { usual, terms: &terms[at] },
+                (cores() / count).max(1),
+                task,
+            )
         };
-        for said in map_in_parallel(count, count, hear) {
-            let mut said = said?;
-            self.preview(&mut said);
+        for (window, said) in windows.iter().zip(map_in_parallel(count, count, hear)) {
+            let said = said?;
+            self.preview(window, &said);
             self.said.segments.extend(said.segments);
             self.said.unclear.extend(said.unclear);
             self.said.language = said.language.or(self.said.language);
@@ -109,8 +114,9 @@ impl<'a> Listener<'a> {
         Ok(())
     }
 
-    fn preview(&self, said: &mut Transcribed) {
-        self.job.config.mask(said.segments.iter_mut().map(|segment| &mut segment.text));
-        said.segments.iter().for_each(|segment| self.task.preview(segment.start, &segment.text));
+    fn preview(&self, window: &Window, said: &Transcribed) {
+        let voice = window.voice_range();
+        let start = said.segments.first().map_or(voice.start, |first| first.start.min(voice.start));
+        self.job.preview(&said.segments, TimeRange { start, ..voice }, self.task);
     }
 }

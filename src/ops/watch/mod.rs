@@ -9,6 +9,7 @@ mod listener;
 pub mod monitor;
 pub mod ocr;
 mod plan;
+pub mod shard;
 pub mod source;
 #[cfg(feature = "whisper")]
 mod speakers;
@@ -23,6 +24,7 @@ use crate::base::language::Language;
 use crate::base::task::Task;
 use crate::base::time::Time;
 use crate::ops::library::retention::prune;
+use crate::ops::scheduling::Turn;
 use crate::ops::watch::plan::Plan;
 use crate::ops::watch::transcript::{Preference, ScreenText};
 use crate::report;
@@ -48,6 +50,8 @@ pub struct Request {
     /// The passcode of a video on the web. It is never stored.
     pub video_password: Option<String>,
     pub force: bool,
+    /// A short clip is then analysed beside others.
+    pub is_in_batch: bool,
     pub analysis: frame_pass::Options,
 }
 
@@ -80,15 +84,15 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
     let (sessions, key) = (Sessions::of(home), plan.key());
     let is_fresh = request.force || request.analysis.debug.is_some() || request.analysis.timings;
     let reusable = || anyhow::Ok(sessions.with_key(&key)?.filter(|stored| !is_fresh && plan.is_met_by(stored)));
-    // One analysis takes every core, so they take turns. The one ahead may be of this same recording.
+    // The analysis ahead of this one may be of the same recording.
     let mut stored = reusable()?;
-    let mut claim = None;
+    let mut turn = None;
     if stored
         .as_ref()
         .is_none_or(|stored| lacks_speech(stored) || plan.transcriber().lacks_speakers(&stored.session.speech))
     {
         task.begin("Waiting for another recording");
-        claim = Some(home.claim("analysis", task)?);
+        turn = Some(Turn::wait(home, &key, request.is_in_batch && plan.is_short(), task)?);
         stored = reusable()?;
     }
     if let Some(stored) = stored {
@@ -108,7 +112,7 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
         notes.extend(keep_transcript(&mut session, earlier.session));
     }
     let stored = sessions.publish(&staged, session, &plan.name(), report::whole)?;
-    drop(claim);
+    drop(turn);
     notes.extend(plan.note_on_source(task));
     let pruned = prune(home, &config, |id| id == stored.id || is_spared(id), task)?;
     Ok(Watched { stored, reused: false, pruned: pruned.sessions, notes: [notes, pruned.notes].concat() })

@@ -28,6 +28,8 @@ use crate::store::sessions::Stored;
 
 /// Of one range. That is about 24 hours at 120 frames a second.
 const MOST_FRAMES: f64 = 10_000_000.0;
+/// In seconds. A longer range keeps every core busy by itself.
+const SHORT: f64 = 120.0;
 const CHANGED: &str = "The file changed while it was watched, so parts may be missing. If it is still being written, \
                        watch it again once it is finished.";
 
@@ -111,6 +113,10 @@ impl<'a> Plan<'a> {
         )
     }
 
+    pub fn is_short(&self) -> bool {
+        self.range.length() < SHORT
+    }
+
     /// Whether watching again would give no more of the picture.
     pub fn is_met_by(&self, stored: &Stored) -> bool {
         let about = &stored.session.about;
@@ -180,6 +186,10 @@ impl<'a> Plan<'a> {
     pub fn analyse(&self, folder: &Path, task: &Task) -> Result<Session> {
         let mut session = self.blank_session();
         task.begin("Finishing");
+        let chapters = session.chapters.iter().filter(|chapter| self.range.contains(chapter.start));
+        let mut chapters = Vec::from_iter(chapters.map(|chapter| (chapter.start, chapter.title.clone())));
+        self.config.mask(chapters.iter_mut().map(|(_, title)| title));
+        task.draft(|draft| draft.chapters = chapters);
         let (watching, listening) = (task.part(), task.part());
         let (watched, heard) = std::thread::scope(|scope| {
             let ((show, screen), listening) = (ScreenText::awaited(), &listening);

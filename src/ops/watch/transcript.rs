@@ -152,6 +152,13 @@ impl<'a> Transcriber<'a> {
         Ok(task.check()?)
     }
 
+    /// Adds what was said in `range` to the task's draft.
+    pub fn preview(&self, segments: &[Segment], range: TimeRange, task: &Task) {
+        let mut said = Vec::from_iter(segments.iter().map(|segment| (segment.start, segment.text.clone())));
+        self.config.mask(said.iter_mut().map(|(_, text)| text));
+        task.draft(|draft| draft.set_said(range, said));
+    }
+
     fn transcript(&self, screen: &ScreenText, task: &Task) -> Result<(Outcome, Speech)> {
         let mut speech = Speech::default();
         if self.preference == Preference::None {
@@ -171,6 +178,7 @@ impl<'a> Transcriber<'a> {
                             && (segment.start < self.range.end || self.range.end >= self.media.duration)
                     };
                     speech.segments = segments.into_iter().filter(is_within).collect();
+                    self.preview(&speech.segments, self.range, task);
                     return Ok((Outcome::Done, speech));
                 }
                 Err(error) => speech.warnings.push(format!("{} could not be used: {error:#}", offer.name())),

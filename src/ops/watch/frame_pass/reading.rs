@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use crossbeam_channel::Receiver;
 
+use crate::base::draft::Heading;
 use crate::base::secrets;
 use crate::base::task::lock;
 use crate::ops::cores;
@@ -36,7 +37,7 @@ impl FramePass<'_> {
                 none => none.insert(engines.reader()?),
             };
             let read = reader.read(&line.image, line.is_steady)?;
-            self.preview(line.time, &read.0);
+            self.preview(&line, &read.0);
             if let Some(folder) = self.debug() {
                 debug::save_line(folder, line.number, &reader.input(&line.image)?)?;
             }
@@ -64,12 +65,13 @@ impl FramePass<'_> {
         reviser.revise(batch, &open, cores())
     }
 
-    fn preview(&self, time: f64, reading: &Reading) {
+    fn preview(&self, line: &PendingLine, reading: &Reading) {
         let is_safe = !self.config.mask_secrets || !secrets::may_hold_part(&reading.text);
         if reading.confidence >= 85.0 && reading.text.len() >= 8 && is_safe {
             let mut text = reading.text.clone();
             self.config.mask([&mut text]);
-            self.task.preview(time, &text);
+            let heading = Heading { time: line.time, text, height: line.bounds.height() };
+            self.task.draft(|draft| draft.add_line(heading, self.range));
         }
     }
 }

@@ -1,0 +1,125 @@
+//! Brings sessions from other homes into this one.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use crate::base::files::name_of;
+use crate::base::task::Task;
+use crate::report;
+use crate::search::index;
+use crate::session::{About, Lack, Outcome};
+use crate::store::fingerprint::fingerprint;
+use crate::store::home::{DEFAULT_NAME, Home};
+use crate::store::session_folder;
+use crate::store::session_folder::{REPORT_FILE, is_session};
+use crate::store::sessions::{Sessions, Stored};
+
+#[derive(Default, Serialize)]
+pub struct Import {
+    pub imported: Vec<Found>,
+    /// The home had them already.
+    pub skipped: Vec<Found>,
+    pub failed: Vec<Failure>,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    /// In this home.
+    pub id: String,
+    pub path: PathBuf,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    pub path: PathBuf,
+    pub error: String,
+}
+
+/// The folders are only read. One bad session does not stop the rest.
+pub fn import(home: &Home, folders: &[PathBuf], task: &Task) -> Result<Import> {
+    let (_claim, sessions, mut import) = (home.claim("import", task)?, Sessions::of(home), Import::default());
+    let mut found = Vec::new();
+    for folder in folders {
+        let folder = std::path::absolute(folder)?;
+        if !import.find(&folder, &mut found) {
+            import.failed.push(Failure { path: folder, error: "There is no session in it or below it.".to_owned() });
+        }
+    }
+    let listed = sessions.list()?.into_iter();
+    let mut known = HashMap::from_iter(listed.filter_map(|it| Some((identity(&it.about, &it.folder).ok()?, it.id))));
+    task.begin("Importing");
+    for (done, path) in found.iter().cloned().enumerate() {
+        task.check()?;
+        match copy_once(home, &path, &mut known) {
+            Ok((id, true)) => import.imported.push(Found { id, path }),
+            Ok((id, false)) => import.skipped.push(Found { id, path }),
+            Err(error) => import.failed.push(Failure { path, error: format!("{error:#}") }),
+        }
+        task.advance(done as f64 / found.len() as f64);
+    }
+    index::sync(home, task).map(|()| import)
+}
+
+impl Import {
+    /// Hidden folders are left out, since unfinished sessions are built in them. Returns false if there is nothing to
+    /// tell of `folder`. The home of a shard that got no source is not a mistake.
+    fn find(&mut self, folder: &Path, found: &mut Vec<PathBuf>) -> bool {
+        if is_session(folder) {
+            found.push(folder.to_owned());
+            return true;
+        }
+        let entries = match std::fs::read_dir(folder) {
+            Ok(entries) => entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())),
+            Err(error) => {
+                self.failed.push(Failure { path: folder.to_owned(), error: format!("Could not open it: {error}") });
+                return true;
+            }
+        };
+        let is_shown = |path: &PathBuf| !name_of(path).starts_with('.') || path.ends_with(DEFAULT_NAME);
+        let mut inner = Vec::from_iter(entries.map(|entry| entry.path()).filter(is_shown));
+        inner.sort();
+        inner.iter().filter(|inner| self.find(inner, found)).count() > 0 || folder.ends_with("sessions")
+    }
+}
+
+/// Returns the session's id in the home, and whether it was copied. `known` has the id for each identity.
+fn copy_once(home: &Home, folder: &Path, known: &mut HashMap<String, String>) -> Result<(String, bool)> {
+    let (sessions, session) = (Sessions::of(home), session_folder::load(folder)?);
+    let identity = identity(&session.about, folder)?;
+    let twin = known.get(&identity).map(String::as_str);
+    let is_as_good = |own: Stored| own.has_its_frames() && !is_fuller(&session.about, &own.session.about);
+    if let Some(id) = twin.filter(|id| sessions.peek(id).is_ok_and(is_as_good)) {
+        return Ok((id.to_owned(), false));
+    }
+    let scratch = home.scratch()?;
+    let staged = scratch.path().join("session");
+    session_folder::copy(folder, &staged).context("Could not copy it")?;
+    // The copy is what is checked, since the original may be changing.
+    let copy = Stored::new(staged.clone(), session_folder::load(&staged)?);
+    let source = copy.session.about.capture.as_ref().map(|_| &copy.session.about.source.path);
+    let is_whole = copy.has_its_frames() && source.is_none_or(|source| Path::new(source).exists());
+    ensure!(is_whole, "Some of its pictures are missing. Copy the whole folder, or watch the recording again.");
+    let id = sessions.adopt(&staged, &name_of(folder), twin, report::whole)?;
+    known.insert(identity, id.clone());
+    Ok((id, true))
+}
+
+/// The Python ScreenMind's sessions have no key.
+fn identity(about: &About, folder: &Path) -> Result<String> {
+    if about.is_legacy { fingerprint(&folder.join(REPORT_FILE)) } else { Ok(about.key.clone()) }
+}
+
+/// Whether `new` is better than `own` in some way, and worse in none.
+fn is_fuller(new: &About, own: &About) -> bool {
+    let merits = |about: &About| {
+        let has = |stage: &Outcome| i64::from(*stage == Outcome::Done);
+        let is_stable = !about.lacks.contains(&Lack::StableSource);
+        let lacks = about.lacks.len() as i64;
+        [has(&about.stages.text), has(&about.stages.speech), is_stable.into(), -lacks, about.pipeline.into()]
+    };
+    let (new, own) = (merits(new), merits(own));
+    new != own && new.iter().zip(own).all(|(&new, own)| new >= own)
+}

@@ -1,0 +1,54 @@
+//! How analyses share the machine's cores.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+
+use crate::base::files::Lock;
+use crate::base::task::Task;
+use crate::store::home::Home;
+
+const MOST_CLIPS_AT_ONCE: usize = 16;
+
+/// This process's analyses that are running beside each other.
+static SHARING: AtomicUsize = AtomicUsize::new(0);
+
+fn all_cores() -> usize {
+    let chosen = std::env::var("SCREENMIND_CORES").ok().and_then(|count| count.parse().ok());
+    chosen.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(256)
+}
+
+/// For one piece of work.
+pub fn cores() -> usize {
+    all_cores().div_ceil(SHARING.load(Ordering::Relaxed).max(1))
+}
+
+/// A short clip keeps fewer than two cores busy, since much of its time goes to starting and finishing.
+pub fn clips_at_once() -> usize {
+    (all_cores() / 2 + 1).min(MOST_CLIPS_AT_ONCE)
+}
+
+/// The right to analyse in a home.
+pub struct Turn {
+    _locks: [Lock; 2],
+    is_shared: bool,
+}
+
+impl Turn {
+    /// Waits for any analysis of the same `key`, and for all others too unless both they and this one are shared.
+    pub fn wait(home: &Home, key: &str, is_shared: bool, task: &Task) -> Result<Self> {
+        // Part of the key, so that lock files do not pile up.
+        let own = home.claim(&format!("analysis-{}", &key[..2]), task)?;
+        // Shared turns queue too, or a stream of them would starve an exclusive one.
+        let _queue = home.claim("analysis-queue", task)?;
+        let all = if is_shared { home.claim_shared("analysis", task) } else { home.claim("analysis", task) }?;
+        SHARING.fetch_add(is_shared.into(), Ordering::Relaxed);
+        Ok(Self { _locks: [own, all], is_shared })
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        SHARING.fetch_sub(self.is_shared.into(), Ordering::Relaxed);
+    }
+}
