@@ -59,6 +59,9 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
             *vote = membership.map_or(*vote, |membership| ballot.outcome(membership, vote));
         }
         let (reading, first) = (decoded.reading(line), &mut line.reading);
+        if splits_wide_characters(&first.text, &reading.text) {
+            continue;
+        }
         let [own, others] = [&reading, &*first].map(|it| String::from_iter(it.text.matches(char::is_alphanumeric)));
         // In small or blurred print, a recognizer that knows words does better. Letters may also be too faint for their cells.
         let is_faint = own.len() + WIDEST_ICON < others.len();
@@ -71,6 +74,12 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
             *first = reading;
         }
     }
+}
+
+/// A wide character fills two cells, whose halves pass for letters and signs. Where none survives the cells, they were
+/// misreadings, as kana are of carets.
+fn splits_wide_characters(first: &str, by_cells: &str) -> bool {
+    first.matches(is_wide).count() > 1 && by_cells.contains(is_wide)
 }
 
 fn around(lines: &[ReadLine], at: usize) -> impl Iterator<Item = usize> {
@@ -280,5 +289,11 @@ mod tests {
     fn a_proportional_line_is_left_alone() {
         let lines = ["the quick brown fox jumps over the lazy dog", "Collin", "2026-01-15 10:20"];
         assert_eq!(revised(dejavu::sans::regular(), &lines.map(|text| (text, text))), lines);
+    }
+
+    #[test]
+    fn cells_overrule_kana_for_carets_but_not_real_wide_characters() {
+        assert!(splits_wide_characters("name = '你好'", "name = '你T 好'"));
+        assert!(!splits_wide_characters("ハハハハ", "^^^^"));
     }
 }
