@@ -159,12 +159,14 @@ def times_logged(video: str, analysis: list[str], pattern: str) -> list[float]:
 def sync(show: Show) -> None:
     process = start("record", "--seconds", "20", "--fps", "30", "--rect", "0,0,640,480", "--audio", "system")
     with subprocess.Popen(
-        ["pacat", "--latency-msec=10", "--format=u8", "--rate=8000", "--channels=1"], stdin=subprocess.PIPE, bufsize=0
+        ["pacat", "--latency-msec=10", "--format=s16le", "--rate=8000", "--channels=1"],
+        stdin=subprocess.PIPE,
+        bufsize=0,
     ) as player:
         assert player.stdin
         for _ in range(8):
             time.sleep(2)
-            player.stdin.write(bytes([64] * 8 + [192] * 8) * 100)
+            player.stdin.write(bytes([64] * 16 + [192] * 16) * 100)
             show("\x1b[?5h")
             time.sleep(0.2)
             show("\x1b[?5l")

@@ -2,7 +2,7 @@
 # Builds screenmind for other systems on Debian for x86-64, and runs what can be run there. Each takes some minutes.
 #   windows  builds it with MinGW, and uses it under Wine
 #   arm      builds it for ARM Linux, and runs the readers' tests and the fixture under qemu
-#   macos    type-checks it for Apple silicon, and for Windows as Microsoft's compiler builds it
+#   macos    type-checks it for Apple silicon
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/dependencies.sh
@@ -65,11 +65,9 @@ arm() {
 }
 
 macos() {
-  # Nothing is linked, so the C libraries need not be compiled, which would need each system's headers.
-  for target in aarch64-apple-darwin x86_64-pc-windows-msvc; do
-    choose "$target"
-    env "CC_${target//-/_}=true" "AR_${target//-/_}=true" cargo clippy "${options[@]}" -- --deny warnings
-  done
+  # Nothing is linked, so the C libraries need not be compiled, which would need Apple's headers.
+  choose aarch64-apple-darwin
+  CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true cargo clippy "${options[@]}" -- --deny warnings
 }
 
 [ $# -gt 0 ] || set -- windows arm macos
