@@ -2,8 +2,8 @@
 
 pub mod config;
 pub mod crop;
-#[cfg(any(target_os = "linux", not(feature = "tesseract")))]
 pub mod draft;
+#[cfg(any(target_os = "linux", not(feature = "tesseract")))]
 pub mod dynamic;
 pub mod escapes;
 pub mod files;
