@@ -113,7 +113,7 @@ impl<S: Sink> Analyser<S> {
         let (now, frame) = (frame.time, Arc::new(frame));
         self.collect_flashes(now);
         let record = |tile, old: &_, new: &_| self.flashes.record(tile, old, new, now, &self.activity);
-        let change = trace_span!("comparing frames").in_scope(|| self.map.update(&frame, record));
+        let change = trace_span!("comparing frames").in_scope(|| self.map.update(&frame, Some(&self.shown), record));
         self.pass_time(now, &change);
 
         if !change.tiles.is_empty() {

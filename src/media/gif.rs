@@ -2,7 +2,7 @@
 //! only the rows that a frame draws on.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::ops::Range;
 
 use anyhow::{Context, Result};
@@ -17,6 +17,9 @@ use crate::media::frame_index::FrameIndex;
 use crate::vision::alpha::BACKDROP;
 use crate::vision::convert::{Order, Pixels};
 use crate::vision::frame::{Frame, Layout};
+
+/// In hundredths of a second.
+const SHORTEST_DELAY: u16 = 2;
 
 pub struct Gif<'a> {
     options: DecodeOptions<'a>,
@@ -44,7 +47,11 @@ impl<'a> Gif<'a> {
             options.check_frame_consistency(true);
             Ok(options.read_info(BufReader::new(File::open(&media.path)?))?)
         };
-        let (layout, times) = (video.layout, FrameIndex::until(media, video, end, task)?.times);
+        let last = if end < media.duration { end } else { f64::INFINITY };
+        let (layout, times) = match read(true).ok().and_then(|reader| stated_times(reader, last)) {
+            Some(times) => (video.layout, times),
+            None => (video.layout, FrameIndex::until(media, video, end, task)?.times),
+        };
         let is_sound = |mut reader: gif::Decoder<_>| {
             [reader.width(), reader.height()].map(usize::from) == [layout.width, layout.height]
                 && times.iter().all(|_| matches!(reader.read_next_frame(), Ok(Some(_))))
@@ -76,6 +83,19 @@ impl<'a> Gif<'a> {
         let matrix = self.options.video.colour.matrix;
         if rows.is_empty() { Ok(()) } else { band.write_rows(matrix, &mut self.planes, whole, rows.start) }
     }
+}
+
+/// The frames' times up to the first after `end`, which saves starting an ffmpeg. None if the file is damaged, or has a
+/// delay so short that each version of ffmpeg lengthens it in its own way.
+fn stated_times(mut reader: gif::Decoder<impl Read>, end: f64) -> Option<Vec<f64>> {
+    let (mut times, mut hundredths) = (Vec::new(), 0.0);
+    while times.last().is_none_or(|&last| last <= end)
+        && let Some(frame) = reader.read_next_frame().ok()?
+    {
+        times.push(hundredths / 100.0);
+        hundredths += f64::from(Some(frame.delay).filter(|&delay| delay >= SHORTEST_DELAY)?);
+    }
+    Some(times)
 }
 
 impl FrameSource for Gif<'_> {
@@ -160,6 +180,21 @@ impl Canvas {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn times_add_up_from_delays_unless_one_is_too_short() {
+        let times = |delays: &[u16], end: f64| {
+            let mut encoder = gif::Encoder::new(Vec::new(), 1, 1, &[0; 6]).unwrap();
+            for &delay in delays {
+                let frame = gif::Frame { width: 1, height: 1, buffer: vec![0].into(), delay, ..gif::Frame::default() };
+                encoder.write_frame(&frame).unwrap();
+            }
+            stated_times(gif::Decoder::new(&encoder.into_inner().unwrap()[..]).unwrap(), end)
+        };
+        assert_eq!(times(&[7, 150, 2, 2], 9.0), Some(vec![0.0, 0.07, 1.57, 1.59]));
+        assert_eq!(times(&[7, 150, 2, 2], 1.0), Some(vec![0.0, 0.07, 1.57]));
+        assert_eq!(times(&[7, 1, 2], 9.0), None);
+    }
 
     #[test]
     fn each_frame_is_kept_or_disposed_of_as_it_asks() {

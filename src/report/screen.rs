@@ -9,6 +9,7 @@ use crate::report::view::View;
 use crate::report::{clock_time, heading, speech};
 use crate::session::Session;
 use crate::session::span::UNREAD;
+use crate::story::doubles::without_doubles;
 use crate::story::layout;
 use crate::story::layout::Pane;
 use crate::story::track::{INSTANT, Placed, Track};
@@ -38,7 +39,7 @@ pub fn row_text(row: &[Placed]) -> String {
 
 fn panes<'a>(session: &'a Session, track: &Track<'a>, time: f64) -> Vec<Pane<'a>> {
     let time = time.min(session.about.range.end - 2.0 * INSTANT).max(session.about.range.start);
-    layout::panes([track.showing(time), Track::new(&session.unread).showing(time)].concat())
+    layout::panes([without_doubles(track.showing(time)), Track::new(&session.unread).showing(time)].concat())
 }
 
 pub fn panes_rows(session: &Session, track: &Track, time: f64) -> Vec<Row> {

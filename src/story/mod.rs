@@ -5,6 +5,7 @@ pub mod changes;
 mod colour;
 pub mod comparison;
 pub mod documents;
+pub mod doubles;
 #[cfg(test)]
 mod fixture;
 mod gutter;

@@ -18,6 +18,7 @@ use crate::text::postprocess::Rules;
 use crate::text::recognize;
 use crate::text::recognize::Role;
 use crate::text::recognize::effort::Effort;
+use crate::text::recognize::memo::Memo;
 use crate::text::recognize::paddle::backbone::Backbone;
 use crate::text::recognize::reader::LineReader;
 
@@ -34,6 +35,7 @@ pub struct Resources {
     pub settings: Settings,
     /// Of PP-OCR's recognizer.
     pub backbone: Arc<Network<Backbone>>,
+    pub memo: Arc<Memo>,
     networks: Mutex<HashMap<PathBuf, Arc<Network>>>,
 }
 
@@ -74,7 +76,7 @@ impl Ocr {
     pub fn new(settings: Settings) -> Result<Self> {
         let recognizer = ocr::RECOGNIZER.path_in(&settings.models);
         let backbone = Network::loaded_by(|| Backbone::load(&std::fs::read(recognizer)?));
-        let resources = Resources { settings, backbone, networks: Mutex::default() };
+        let resources = Resources { settings, backbone, memo: Arc::default(), networks: Mutex::default() };
         let (reader, settings) = (resources.reader()?, &resources.settings);
         let absent = settings.languages.iter().filter(|language| !reader.primary.supports(language));
         let lacks_models = settings.effort != Effort::Fast && reader.secondary.is_none();

@@ -112,6 +112,26 @@ fn column_peaks(a: &[u8], b: &[u8], peaks: &mut [u8]) {
     }
 }
 
+/// The quick pass over a row of tiles: which of them have a pixel that differs by more than `floor`.
+fn find_differing([new, old]: [[Plane; 3]; 2], row: usize, floor: u8, peaks: &mut Vec<u8>, differing: &mut [bool]) {
+    differing.fill(false);
+    for ((new, old), side) in new.into_iter().zip(old).zip([TILE, HALF, HALF]) {
+        let band = row * side * new.width..((row + 1) * side).min(new.height) * new.width;
+        let (width, new, old) = (new.width, &new.pixels[band.clone()], &old.pixels[band]);
+        if new == old {
+            continue;
+        }
+        peaks.clear();
+        peaks.resize(width, 0);
+        column_peaks(new, old, peaks);
+        if peaks.iter().fold(0, |a, &b| a.max(b)) > floor {
+            for (differs, peaks) in differing.iter_mut().zip(peaks.chunks(side)) {
+                *differs |= peaks.iter().any(|&peak| peak > floor);
+            }
+        }
+    }
+}
+
 /// How one frame differs from those before it.
 #[derive(Default)]
 pub struct Change {
@@ -138,14 +158,28 @@ impl ChangeMap {
     }
 
     /// Takes in `frame`, calling `changed` with the number, old content and new content of each changed tile.
-    pub fn update(&mut self, frame: &Frame, mut changed: impl FnMut(usize, &Tile, &Tile)) -> Change {
+    /// `previous` is the frame that it last took in, if the caller has kept it. It only saves time.
+    pub fn update(
+        &mut self,
+        frame: &Frame,
+        previous: Option<&Frame>,
+        mut changed: impl FnMut(usize, &Tile, &Tile),
+    ) -> Change {
         let mut change = Change::default();
         let mut difference = 0u64;
         let mut peaks = Vec::new();
-        let mut suspect = vec![false; self.grid.columns];
+        let (mut suspect, mut touched) = (vec![false; self.grid.columns], vec![true; self.grid.columns]);
         for row in 0..self.grid.rows {
-            self.find_suspects(frame, row, &mut peaks, &mut suspect);
-            for column in (0..self.grid.columns).filter(|&column| suspect[column]) {
+            // Noise that was let pass in the last frame need not be weighed again.
+            if let Some(previous) = previous {
+                find_differing([frame.planes(), previous.planes()], row, 0, &mut peaks, &mut touched);
+                if !touched.contains(&true) {
+                    continue;
+                }
+            }
+            let planes = [frame.planes(), self.layout.planes(&self.reference)];
+            find_differing(planes, row, NOISE_FLOOR, &mut peaks, &mut suspect);
+            for column in (0..self.grid.columns).filter(|&column| suspect[column] && touched[column]) {
                 let tile = row * self.grid.columns + column;
                 let rect = self.grid.rect(tile);
                 let old = Tile::cut(self.layout.planes(&self.reference), rect);
@@ -156,7 +190,7 @@ impl ChangeMap {
                     change.distances.push(sum + 4 * distance(old.chroma.as_flattened(), new.chroma.as_flattened()));
                     difference += u64::from(sum) * rect.area() as u64 / (TILE * TILE) as u64;
                     change.tiles.push(tile);
-                    if old.has_detail() && !new.has_detail() {
+                    if !new.has_detail() && old.has_detail() {
                         change.erased.push(tile);
                     }
                     changed(tile, &old, &new);
@@ -172,24 +206,7 @@ impl ChangeMap {
 
     /// Takes in `frame`, for a caller that wants to know only where it changed.
     pub fn changed_tiles(&mut self, frame: &Frame) -> Vec<usize> {
-        self.update(frame, |_, _, _| {}).tiles
-    }
-
-    /// The quick pass over a row of tiles, which clears nearly all of them.
-    fn find_suspects(&self, frame: &Frame, row: usize, peaks: &mut Vec<u8>, suspect: &mut [bool]) {
-        suspect.fill(false);
-        let planes = frame.planes().into_iter().zip(self.layout.planes(&self.reference));
-        for ((new, old), side) in planes.zip([TILE, HALF, HALF]) {
-            let band = row * side * new.width..((row + 1) * side).min(new.height) * new.width;
-            peaks.clear();
-            peaks.resize(new.width, 0);
-            column_peaks(&new.pixels[band.clone()], &old.pixels[band], peaks);
-            if peaks.iter().fold(0, |a, &b| a.max(b)) > NOISE_FLOOR {
-                for (suspect, peaks) in suspect.iter_mut().zip(peaks.chunks(side)) {
-                    *suspect |= peaks.iter().any(|&peak| peak > NOISE_FLOOR);
-                }
-            }
-        }
+        self.update(frame, None, |_, _, _| {}).tiles
     }
 
     fn accept(&mut self, frame: &Frame, rect: Rect) {
@@ -210,7 +227,7 @@ mod tests {
     use super::*;
 
     fn changed(map: &mut ChangeMap, frame: &Frame) -> Vec<usize> {
-        map.update(frame, |_, _, _| {}).tiles
+        map.changed_tiles(frame)
     }
 
     #[test]
@@ -228,6 +245,20 @@ mod tests {
         let mut tinted = Frame::drawn(0.1, &[]);
         tinted.data[320 * 240..].fill(160);
         assert_eq!(changed(&mut map, &tinted).len(), 20 * 15);
+    }
+
+    #[test]
+    fn the_previous_frame_changes_no_result() {
+        let (mut random, mut boxes) = (fastrand::Rng::with_seed(1), Vec::new());
+        let mut previous = Frame::drawn(0.0, &[]);
+        let [mut quick, mut plain] = [(); 2].map(|()| ChangeMap::new(&previous));
+        for _ in 0..200 {
+            let [left, top, side] = [290, 210, 30].map(|most| random.i32(1..most));
+            boxes.push((Rect::new(left, top, side, side), random.u8(110..150)));
+            let frame = Frame::drawn(0.0, &boxes);
+            assert_eq!(quick.update(&frame, Some(&previous), |_, _, _| {}).tiles, plain.changed_tiles(&frame));
+            previous = frame;
+        }
     }
 
     #[test]

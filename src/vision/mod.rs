@@ -15,6 +15,7 @@ pub mod frame;
 pub mod grid;
 pub mod halo;
 pub mod interaction;
+pub mod jpeg;
 pub mod keyframes;
 pub mod motion;
 pub mod picture;

@@ -127,8 +127,12 @@ pub fn fit(png: Vec<u8>, most_bytes: usize) -> Result<Fitted> {
 }
 
 pub fn jpeg(frame: &Frame, max_width: u32, quality: u8) -> Result<Vec<u8>> {
-    // JPEG keeps colour at half size.
-    encode_jpeg(&scaled_rgb(frame.without_padding().as_ref().unwrap_or(frame), max_width, 2)?, quality)
+    encode_jpeg(&for_jpeg(frame, max_width)?, quality)
+}
+
+/// JPEG keeps colour at half size.
+pub fn for_jpeg(frame: &Frame, max_width: u32) -> Result<RgbImage> {
+    scaled_rgb(frame.without_padding().as_ref().unwrap_or(frame), max_width, 2)
 }
 
 pub fn encode_jpeg(image: &RgbImage, quality: u8) -> Result<Vec<u8>> {

@@ -49,6 +49,14 @@ fn scrolled_code_keeps_its_lone_marks_and_its_identical_lines() {
 }
 
 #[test]
+fn a_bar_at_the_end_of_a_line_is_kept_and_the_tildes_after_a_file_are_not() {
+    let source =
+        "steps:\n  - name: Build the package\n    run: |\n      make all # and then |wc|\n  - name: Upload it\n";
+    let lines = Vec::from_iter(source.lines().chain(["~"; 3]).map(str::to_owned));
+    assert_eq!(document(&User::new(), &lines)["text"], source);
+}
+
+#[test]
 fn a_document_that_does_not_balance_says_so() {
     let user = User::new();
     document(

@@ -147,7 +147,7 @@ impl<'a> Footage<'a> {
         decode(origin.decoding(), range, self.task, |frame| {
             let (map, activity) = state
                 .get_or_insert_with(|| (ChangeMap::new(&frame), Activity::new(Grid::new(frame.layout), frame.time)));
-            let change = map.update(&frame, |_, _, _| {});
+            let change = map.update(&frame, None, |_, _, _| {});
             finder.push(frame.time, &change, activity, area);
             activity.record(&change.tiles, frame.time);
             self.task.advance((frame.time - range.start) / range.length().max(1e-3));

@@ -86,7 +86,8 @@ fn document(mut group: Vec<Fragment>) -> Document {
         lines.extend(fragment.lines.iter().map(entry));
         next = fragment.number.map(|number| number + fragment.lines.len() as i64);
     }
-    while matches!(lines.last(), Some(Entry::Line { text, .. }) if text.is_empty()) {
+    // vi fills the rows after a file with tildes.
+    while matches!(lines.last(), Some(Entry::Line { text, .. }) if matches!(text.trim(), "" | "~")) {
         lines.pop();
     }
     let title = group.iter().find_map(|fragment| fragment.title).map(str::to_owned);

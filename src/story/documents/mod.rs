@@ -13,9 +13,10 @@ use crate::base::time::TimeRange;
 use crate::session::span::Span;
 use crate::story::documents::fragment::Fragment;
 use crate::story::documents::viewport::Viewport;
+use crate::story::doubles::without_doubles;
 use crate::story::popups;
 use crate::story::scroll::Scrolls;
-use crate::story::track::{INSTANT, Placed, TOGETHER, Track};
+use crate::story::track::{INSTANT, TOGETHER, Track};
 
 /// A screen that lasts this many seconds is not caught in the middle of a change.
 const SETTLED: f64 = 0.3;
@@ -59,20 +60,6 @@ pub fn documents(track: &Track, scrolls: &Scrolls, range: TimeRange) -> Vec<Docu
         }
     }
     assemble::documents(stitcher.fragments)
-}
-
-/// A line that touches the edge of its pane as it leaves may be found again in another box. Both would make two rows.
-fn without_doubles(mut screen: Vec<Placed>) -> Vec<Placed> {
-    let brief = Vec::from_iter(screen.iter().copied().filter(|line| line.span.end - line.span.start < SETTLED));
-    let is_doubled = |old: &Placed, new: &Placed| {
-        let (common, height) = (old.bounds.intersect(new.bounds), old.bounds.height());
-        old.span.start + SETTLED < new.span.start
-            && (old.span.end - new.span.end).abs() <= TOGETHER
-            && 4 * common.height() >= 3 * height
-            && common.width() >= height
-    };
-    screen.retain(|old| !brief.iter().any(|new| is_doubled(old, new)));
-    screen
 }
 
 /// When each state of the screen began and ended. Changes that come together make one state.
@@ -210,14 +197,5 @@ mod tests {
             "4-9 3 |     return basket.banana.price\n2-2.5 8 tinted | completion one\n2-2.5 9 tinted | completion two";
         lines[3] = "    return basket.banana.price".to_owned();
         assert_eq!(texts(&script), [lines]);
-    }
-
-    #[test]
-    fn a_line_found_twice_as_it_leaves_counts_once() {
-        let spans = spans("0-2 0:5 | def price(basket):\n1.8-2 0 | 23   def pri\n0-2 1:5 | return basket.cost");
-        let kept = without_doubles(story(&spans).track.showing(1.9));
-        let mut texts = Vec::from_iter(kept.iter().map(|line| line.text()));
-        texts.sort_unstable();
-        assert_eq!(texts, ["23   def pri", "return basket.cost"]);
     }
 }

@@ -115,10 +115,12 @@ fn runs<'r, 'a>(
         let is_editor_command = is_last && main.text().starts_with([':', '/', '?']) && !main.text().starts_with("//");
         let off_cell =
             fixed_cell.filter(|_| main.text().len() >= 6).map_or(0.0, |cell| (main.cell() / cell - 1.0).abs());
-        let is_tinted = background_distance(main.span, usual) > SAME_BACKGROUND;
-        let names_file = || row.iter().any(|line| file_names(line.text()).next().is_some());
+        let tint = background_distance(main.span, usual);
+        // Vivid letters tint their ground a little, and source code names files too.
+        let names_file =
+            || tint > 2 * SAME_BACKGROUND && row.iter().any(|line| file_names(line.text()).next().is_some());
         let is_foreign =
-            main.text().is_ascii() && (off_cell > 0.15 || (is_tinted && (off_cell > 0.05 || names_file())));
+            main.text().is_ascii() && (off_cell > 0.15 || (tint > SAME_BACKGROUND && off_cell > 0.05) || names_file());
         (is_at_edge && row.iter().any(|line| is_status(line.text())))
             || (!is_in_gutter(row) && !row.iter().any(has_scrolled) && (is_foreign || is_editor_command))
     };

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexSet};
+use regex::{Regex, RegexSet, RegexSetBuilder};
 use serde::Serialize;
 
 use crate::base::pattern::pattern;
@@ -151,8 +151,10 @@ const RULES: &[(Strength, Kind, &str)] = &[
 ];
 
 /// Boundaries of words are those of ASCII: with Unicode's, a line that is not ASCII takes a hundred times as long.
+/// So does any line once the lazy DFA has outgrown its default cache.
 static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(RULES.iter().map(|rule| rule.2.replace(r"\b", r"(?-u:\b)"))).expect("the patterns are valid")
+    let patterns = RULES.iter().map(|rule| rule.2.replace(r"\b", r"(?-u:\b)"));
+    RegexSetBuilder::new(patterns).dfa_size_limit(16 << 20).build().expect("the patterns are valid")
 });
 
 /// Counts of nothing, the heads of columns, and the colons that make remarks and commit messages look like complaints.

@@ -196,7 +196,7 @@ fn is_punctuation_of(mark: Phrase, core: Rect, mut rivals: impl Iterator<Item = 
     // An underscore can lie nearer to the line below than to its own.
     let place = if width >= 2 * height { mark.rect.shift(0, -core.height() / 4) } else { mark.rect };
     let own_share = place.share_in(Rect { left: place.left, right: place.right, ..core });
-    own_share >= 1.0 || !rivals.any(|rival| place.share_in(rival.grow(core.height(), 0)) > own_share)
+    own_share >= 1.0 || !rivals.any(|rival| place.share_in(rival.grow(3 * core.height(), 0)) > own_share)
 }
 
 /// A caret or a divider stands alone, so two like strokes in neighbouring cells are `||`.

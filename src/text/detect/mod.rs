@@ -1,5 +1,6 @@
 //! Asks the finders for the lines around some areas of a frame, and keeps those that look like writing.
 
+mod bar;
 pub mod borders;
 mod caret;
 mod components;
@@ -53,7 +54,7 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
     for band in bands(frame.layout.bounds(), areas) {
         let boxes = lines::find(frame.luma(), band, &|area| is_vivid(frame, area));
         let mut pieces = Vec::new();
-        for rect in boxes.into_iter().filter(is_near) {
+        for rect in boxes.iter().copied().filter(is_near) {
             let rect = borders::within_edges(frame.luma(), rect);
             let Some(contrast) = Contrast::measure(frame, Channel::Luma, rect) else { continue };
             match borders::cells(frame.luma(), rect, contrast) {
@@ -63,6 +64,7 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
         }
         let mut whole = rejoined(frame, pieces);
         faint::extend(frame.luma(), &mut whole);
+        bar::extend(frame.luma(), &mut whole, &boxes);
         lines.extend(whole);
         // Red on grey, or a terminal's blue on black, can be as bright as its background.
         for channel in [Channel::Blue, Channel::Red] {
@@ -91,6 +93,7 @@ fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Contrast)>) -> Vec<(Rect, Cont
         let goes_on = |(half, _): &&mut (Rect, Contrast)| {
             let (common, whole) = (half.intersect(piece), half.union(piece));
             (3..whole.height()).contains(&common.width())
+                && 3 * half.height().min(piece.height()) > whole.height()
                 && 10 * common.height() >= (6 * whole.height()).min(9 * half.height().min(piece.height()))
         };
         let joined = lines.iter_mut().find(goes_on).and_then(|half| {
@@ -136,7 +139,7 @@ mod tests {
         };
         let left = Rect::new(18, 18, 120, 16);
         assert_eq!(boxes([left.shift(112, 0), left]), [Rect::new(18, 18, 232, 16)]);
-        for other in [left.shift(120, 0), left.shift(112, 15)] {
+        for other in [left.shift(120, 0), left.shift(112, 15), Rect::new(112, 2, 150, 50)] {
             assert_eq!(boxes([left, other]), [left, other]);
         }
     }

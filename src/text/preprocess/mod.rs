@@ -38,8 +38,8 @@ impl InkMap {
         let (Plane { width, height, .. }, mut intensities) = (line.plane(), ink_intensities(line));
         let (own, below) = intensities.split_at_mut(width * height);
         let is_underlined = erase_underline(own, width);
+        invert_caret(own, width);
         let descent = descent(Plane { pixels: own, width, height });
-        invert_caret(own, width, height - descent);
         let is_rule =
             |row: &[u8]| row.split(|&intensity| intensity < 30).any(|run| run.len() >= (3 * height).min(width * 3 / 4));
         // What lies beyond a rule is no part of the line.
@@ -122,8 +122,11 @@ impl InkMap {
     /// Writing in any script has a row that crosses over a third of its inked columns. Marks strewn about have none.
     pub fn is_scatter(&self) -> bool {
         let sum = |intensities: &[u8]| intensities.iter().map(|&it| usize::from(it)).sum::<usize>();
+        if self.width < 3 * self.height {
+            return false;
+        }
         let columns = sum(&Plane { pixels: self.own(), width: self.width, height: self.height }.column_maxima());
-        self.width >= 3 * self.height && self.own().chunks_exact(self.width).all(|row| 10 * sum(row) < 3 * columns)
+        self.own().chunks_exact(self.width).all(|row| 10 * sum(row) < 3 * columns)
     }
 
     /// Whether nothing is written in the column at `x`.

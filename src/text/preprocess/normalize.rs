@@ -84,8 +84,9 @@ pub fn descent(ink: Plane) -> usize {
     if is_underscores { beyond } else { bare }
 }
 
-/// Gives back the letter under a block caret: a cell nearly full of ink, which reaches below the baseline.
-pub fn invert_caret(intensities: &mut [u8], width: usize, baseline: usize) {
+/// Gives back the letter under a block caret: a cell nearly full of ink, which reaches above the
+/// other letters and below their baseline.
+pub fn invert_caret(intensities: &mut [u8], width: usize) {
     let height = intensities.len() / width;
     let extent = |x: usize| {
         let is_inked = |y: &usize| intensities[y * width + x] > 128;
@@ -94,12 +95,37 @@ pub fn invert_caret(intensities: &mut [u8], width: usize, baseline: usize) {
     let extents: Vec<_> = (0..width).map(|x| (x, extent(x))).collect();
     for run in extents.chunk_by(|a, b| a.1 == b.1) {
         let (rows, left) = (run[0].1.clone(), run[0].0);
-        let is_cell = (36 * rows.len()..=65 * rows.len()).contains(&(100 * run.len()))
-            && 10 * rows.len() >= 7 * height
-            && 8 * rows.end.saturating_sub(baseline) >= rows.len();
+        let is_cell = (36 * rows.len()..=65 * rows.len()).contains(&(100 * run.len())) && 10 * rows.len() >= 7 * height;
+        // In a short line the block would pass for the baseline itself, so only the other glyphs are asked.
+        let spans_the_rest = || {
+            let rest = intensities.chunks_exact(width).flat_map(|row| [&row[..left], &row[left + run.len()..]]);
+            let (pixels, width) = (Vec::from_iter(rest.flatten().copied()), width - run.len());
+            let baseline = height - descent(Plane { pixels: &pixels, width, height });
+            pixels[..rows.start * width].iter().all(|&it| it <= 128)
+                && 8 * rows.end.saturating_sub(baseline) >= rows.len()
+        };
+        let is_cell = is_cell && width >= 2 * run.len() && spans_the_rest();
         let cell = || rows.clone().flat_map(|y| y * width + left..y * width + left + run.len());
         if is_cell && 5 * cell().filter(|&at| intensities[at] > 128).count() >= 3 * rows.len() * run.len() {
             cell().for_each(|at| intensities[at] = 255 - intensities[at]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::drawing::Drawn;
+
+    #[test]
+    fn the_letter_under_a_block_is_given_back_in_a_short_line_and_a_plain_one_is_left() {
+        for text in ["name", "name: CI", "#[cfg(unix)]", "MMB"] {
+            let Drawn { pixels: plain, width, .. } = Drawn::new(dejavu::sans_mono::regular(), text, 21, 1);
+            let under_block = |(at, &ink): (usize, &u8)| if (1..11).contains(&(at % width)) { 255 - ink } else { ink };
+            for mut pixels in [plain.clone(), plain.iter().enumerate().map(under_block).collect()] {
+                invert_caret(&mut pixels, width);
+                assert!(pixels == plain, "{text}");
+            }
         }
     }
 }

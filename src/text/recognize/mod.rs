@@ -9,6 +9,7 @@ use crate::text::recognize::glyphs::Glyph;
 pub mod effort;
 mod fusion;
 pub mod glyphs;
+pub mod memo;
 pub mod paddle;
 pub mod reader;
 pub mod tesseract;

@@ -14,6 +14,7 @@ use crate::text::recognize::effort::Effort;
 use crate::text::recognize::fusion::fuse;
 use crate::text::recognize::glyphs::{Glyph, is_wide, least_certainty, spell, trim, typical_certainty};
 use crate::text::recognize::uncertain_words::{UncertainWords, uncertain_words};
+use crate::text::revise::confirm::CellReading;
 use crate::text::track::line_image::LineImage;
 
 const FIRST_ATTEMPT: Framing = Framing { margin: 0.1, stretch: 1.0 };
@@ -66,7 +67,9 @@ impl LineReader {
         }
         let ink = InkMap::of(line);
         if ink.is_scatter() {
-            return Ok(Default::default());
+            // A few signs look so too, and the cells of their neighbours may yet read them.
+            let is_short = ink.width <= PIECE * ink.full_height();
+            return Ok((Reading::default(), FirstPass { ink: is_short.then_some(ink), ..FirstPass::default() }));
         }
         if let Some(digit) = self.lone_digit(&ink)? {
             return Ok((digit, FirstPass { ink: Some(ink), certainty: 1.0, ..FirstPass::default() }));
@@ -88,6 +91,13 @@ impl LineReader {
         }
         let fills_cells = cells.as_ref().is_some_and(|cells| cells.respace(&spell(&glyphs)).is_some());
         let mut uncertain = uncertain_words(&glyphs, ink, fills_cells, self.primary.has_exact_positions());
+        if let Some(Cells(_, pitch)) = cells.as_ref().filter(|_| self.effort != Effort::Best && !uncertain.is_empty()) {
+            let by_cells = CellReading::of(ink.with_rows_below(), *pitch);
+            uncertain.retain(|words| !by_cells.confirms(&glyphs[words.glyphs.clone()], &words.columns));
+            if uncertain.is_empty() {
+                return Ok(self.rules.apply(&glyphs, ink, cells.as_ref()).0);
+            }
+        }
         let doubted: usize = uncertain.iter().map(|words| words.columns.len()).sum();
         let whole = || vec![UncertainWords { glyphs: 0..glyphs.len(), columns: 0..ink.width }];
         if self.effort == Effort::Best || 10 * doubted > WHOLE_LINE_TENTHS * ink.width {

@@ -2,6 +2,7 @@
 
 mod cells;
 mod classifier;
+pub mod confirm;
 mod fixed_width;
 mod other_scripts;
 pub mod twins;
@@ -20,9 +21,9 @@ use crate::text::script::Script;
 use crate::text::track::tracker::PendingLine;
 use crate::vision::frame::{Channel, Plane};
 
-/// Lines are revised in batches, which bounds the pixels that are kept.
+/// Lines are revised in batches, which bounds the pixels and the cells that are kept.
 const MOST_LINES: usize = 600;
-const MOST_PIXELS: i64 = 12 << 20;
+const MOST_PIXELS: i64 = 4 << 20;
 /// In pixels, for a line that differs from its background only in colour.
 const SMALLEST_IN_COLOUR: i32 = 28;
 

@@ -125,6 +125,12 @@ impl Candidate {
             && (is_wordlike || (self.reading.is_on_grid && self.letters.count() > 0))
     }
 
+    /// Whether it has too few letters to be text by its looks, but would be if it stood among lines of code.
+    pub fn may_be_code(&self) -> bool {
+        let is_wider_than_an_icon = 3 * self.read_box.width() >= 4 * self.read_box.height();
+        self.is_held() && !self.seen.is_on_picture && !self.is_decoration() && is_wider_than_an_icon
+    }
+
     pub fn is_followed_in_place_by(&self, next: &Self) -> bool {
         let (last, first) = (self.seen.last_place().bounds, next.seen.places[0].bounds);
         last.overlaps(first) && last.shares_row(first)

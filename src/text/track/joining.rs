@@ -22,6 +22,8 @@ pub struct JoinedLine {
     pub is_brief: bool,
     /// It is one more state of a clock or counter.
     pub tick: bool,
+    /// It is in a fixed-width font.
+    pub is_on_grid: bool,
 }
 
 /// `readings` are indexed by the numbers in `observations`. The result is in order of appearance, then from the top. With it
@@ -68,8 +70,7 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> (Vec<Jo
         if let Some(earlier) = ended().rfind(is_earlier_state).filter(|&at| candidates[at].lasted() < 2.0 * HELD) {
             next.ticks = candidates[earlier].ticks + 1;
             let earlier = &mut candidates[earlier];
-            earlier.is_passing_value =
-                earlier.ticks > 0 && earlier.lasted() < RACING && earlier.letters.count() <= LONGEST_COUNTER;
+            earlier.is_passing_value = earlier.ticks > 0 && earlier.letters.count() <= LONGEST_COUNTER;
         }
         if let Some(at) = covered {
             candidates[at].covered_until = candidates[at].covered_until.max(next.seen.end);
@@ -78,14 +79,18 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> (Vec<Jo
         candidates.push(next);
     }
     // What seemed to pass may have gone on elsewhere, as a line number does when it scrolls.
-    candidates.retain(|it| !(it.is_passing_value && it.lasted() < RACING) && (it.is_text() || it.is_unread()));
-    let unread = Vec::from_iter(candidates.extract_if(.., |candidate| !candidate.is_text()).map(|it| finish(it).span));
+    candidates.retain(|it| {
+        !(it.is_passing_value && it.lasted() < RACING) && (it.is_text() || it.is_unread() || it.may_be_code())
+    });
+    let unread = Vec::from_iter(
+        candidates.extract_if(.., |candidate| !candidate.is_text()).map(|it| (it.is_unread(), finish(it).span)),
+    );
     let fragments = fragments(&candidates);
     let wholes = candidates.into_iter().zip(fragments).filter(|(_, is_fragment)| !is_fragment);
     let mut lines: Vec<JoinedLine> = wholes.map(|(candidate, _)| finish(candidate)).collect();
     let place = |line: &JoinedLine| (line.span.bounds.top, line.span.bounds.left);
     lines.sort_by(|a, b| a.span.start.total_cmp(&b.span.start).then(place(a).cmp(&place(b))));
-    let unread = unread::uncovered(unread, &Vec::from_iter(lines.iter().map(|line| &line.span)));
+    let unread = unread::uncovered(unread, &lines);
     (lines, unread)
 }
 
@@ -115,6 +120,7 @@ fn finish(candidate: Candidate) -> JoinedLine {
     JoinedLine {
         is_brief: seen.is_brief && ticks == 0 && is_clear,
         tick: ticks >= 4,
+        is_on_grid: reading.is_on_grid,
         span: Span {
             text: reading.text,
             start: first.time,

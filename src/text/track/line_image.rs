@@ -175,8 +175,10 @@ fn rows_below(plane: Plane, line: Rect, contrast: Contrast) -> Vec<u8> {
     let is_ink = |x: i32, y: i32| y < plane.height as i32 && contrast.intensity(plane.at(x, y)) > contrast.amount() / 2;
     let goes_on = |x: i32| (rows.end..rows.end + line.height() / 3).all(|y| is_ink(x, y));
     let mut below = Vec::from_iter(rows.clone().flat_map(|y| (line.left..line.right).map(move |x| plane.at(x, y))));
-    let deep = Vec::from_iter((line.left..line.right).filter(|&x| goes_on(x)));
-    for &x in deep.chunk_by(|a, b| a + 1 == *b).filter(|run| 3 * run.len() as i32 >= line.height()).flatten() {
+    // Letters in a block cut most of its columns short.
+    let inked = Vec::from_iter((line.left..line.right).filter(|&x| is_ink(x, rows.end)));
+    let is_block = |run: &&[i32]| 3 * run.iter().filter(|&&x| goes_on(x)).count() as i32 >= line.height();
+    for &x in inked.chunk_by(|a, b| a + 1 == *b).filter(is_block).flatten() {
         for y in rows.clone().rev().take_while(|&y| is_ink(x, y)) {
             below[((y - rows.start) * line.width() + x - line.left) as usize] = contrast.background;
         }

@@ -96,6 +96,8 @@ impl Tracker {
         found.retain(|&(rect, _)| is_touched(rect) || old.iter().any(|line| rect.share_in(line.place().bounds) > 0.5));
         let mut update = Update { boxes: found.iter().map(|&(rect, _)| rect).collect(), ..Update::default() };
 
+        // A line that was left alone holds its place, and no twin may move onto it.
+        found.retain(|&(rect, _)| !self.is_claimed(rect));
         let scroll = self.match_boxes(frame, &mut old, &mut found, history);
         self.match_pixels(frame, &mut old, &mut found, scroll, history);
         let mut new: Vec<TrackedLine> =
@@ -221,7 +223,8 @@ impl Tracker {
             }
             let places = [Some(from), scroll.map(|(x, y)| from.shift(x, y))];
             let is_outgrown = |place: Rect| {
-                found.iter().any(|&(rect, _)| place.share_in(rect) > 0.7 && rect.width() > place.width() + 2)
+                let is_longer = |rect: Rect| rect.width() > place.width() + 2 && rect.height() < 3 * place.height();
+                found.iter().any(|&(rect, _)| place.share_in(rect) > 0.7 && is_longer(rect))
             };
             let is_there = |place: Rect| {
                 line.image.is_at(frame, place) || found.iter().any(|&found| line.is_recoloured_at(frame, place, found))

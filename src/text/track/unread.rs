@@ -1,20 +1,48 @@
 //! Marks the lines that could not be read, unless they were read in some other state at the same time.
 
+use crate::base::geometry::Rect;
 use crate::session::span::{Span, UNREAD};
+use crate::text::track::joining::JoinedLine;
 
-/// Both lists are in order of appearance.
-pub fn uncovered(unread: Vec<Span>, read: &[&Span]) -> Vec<Span> {
-    let (mut showing, mut begun, mut kept): (Vec<&Span>, _, _) = (Vec::new(), 0, Vec::new());
-    for span in unread {
+/// Both lists are in order of appearance. Each of `unread` comes with whether it looks like text by itself.
+pub fn uncovered(unread: Vec<(bool, Span)>, read: &[JoinedLine]) -> Vec<Span> {
+    let (mut showing, mut begun, mut kept): (Vec<&JoinedLine>, _, _) = (Vec::new(), 0, Vec::new());
+    for (is_textlike, span) in unread {
         // Soon after it came, by when a better reading of it has come too.
         let time = span.start + 0.5;
-        let later = read[begun..].partition_point(|other| other.start <= time);
+        let later = read[begun..].partition_point(|other| other.span.start <= time);
         showing.extend(&read[begun..begun + later]);
         begun += later;
-        showing.retain(|other| other.end > time);
-        if showing.iter().all(|other| span.bounds_at(time).share_in(other.bounds_at(time)) < 0.3) {
+        showing.retain(|other| other.span.end > time);
+        let own = span.bounds_at(time);
+        let code = showing.iter().filter(|other| other.is_on_grid).map(|other| other.span.bounds_at(time));
+        if showing.iter().all(|other| own.share_in(other.span.bounds_at(time)) < 0.3)
+            && (is_textlike || is_row_among(own, &Vec::from_iter(code)))
+        {
             kept.push(Span { text: UNREAD.to_owned(), confidence: 0, ..span });
         }
     }
     kept
+}
+
+/// Whether `own` has a row to itself, between two of `lines` that begin near where it does.
+fn is_row_among(own: Rect, lines: &[Rect]) -> bool {
+    let height = own.height();
+    let near = || lines.iter().filter(|line| line.overlaps(own.grow(3 * height, height)));
+    let is_aligned = |line: &&Rect| (line.left - own.left).abs() <= 3 * height;
+    near().all(|line| !line.shares_row(own))
+        && [true, false].iter().all(|&is_above| near().filter(is_aligned).any(|line| (line.top < own.top) == is_above))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scrap_is_a_row_only_between_two_lines_and_beside_none() {
+        let (own, [above, below]) = (Rect::new(100, 42, 30, 18), [20, 64].map(|top| Rect::new(120, top, 200, 18)));
+        assert!(is_row_among(own, &[above, below]));
+        assert!(!is_row_among(own, &[above]));
+        assert!(!is_row_among(own, &[above, below, Rect::new(140, 42, 200, 18)]));
+    }
 }

@@ -29,6 +29,7 @@ use crate::text::Reading;
 use crate::text::factory::Ocr;
 use crate::text::track::tracker::{LineCounter, PendingLine, Tracker};
 use crate::vision::frame::{Frame, Layout};
+use crate::vision::jpeg::IncrementalJpeg;
 use crate::vision::{BRIEF, picture};
 
 const MOST_READERS: usize = 16;
@@ -234,10 +235,11 @@ impl FramePass<'_> {
     }
 
     fn save(&self, frames: Receiver<Arc<Frame>>) -> Result<()> {
+        let mut encoder = IncrementalJpeg::new(self.config.frame_quality);
         for frame in frames {
             let path = self.folder.join(frame_file(frame.index));
             if !path.exists() {
-                let encode = || picture::jpeg(&frame, self.config.frame_max_width, self.config.frame_quality);
+                let encode = || encoder.encode(picture::for_jpeg(&frame, self.config.frame_max_width)?);
                 let jpeg = trace_span!("encoding keyframes").in_scope(encode)?;
                 std::fs::write(&path, jpeg).with_context(|| format!("Could not write {}", path.display()))?;
             }

@@ -85,7 +85,7 @@ impl Depthwise {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn add_products(sums: &mut [f32], row: &[f32], weights: &[f32]) {
     for (sums, cell) in sums.chunks_exact_mut(weights.len()).zip(row.chunks_exact(weights.len())) {
         sums.iter_mut().zip(cell.iter().zip(weights)).for_each(|(sum, (value, weight))| *sum += value * weight);

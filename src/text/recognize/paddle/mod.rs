@@ -16,6 +16,7 @@ use crate::text::factory::Resources;
 use crate::text::onnx::{Network, Runner, centred};
 use crate::text::recognize::Recognizer;
 use crate::text::recognize::glyphs::{Glyph, straighten};
+use crate::text::recognize::memo::Memo;
 use crate::text::recognize::paddle::backbone::Backbone;
 use crate::text::recognize::paddle::ctc::{STRIDE, decode};
 
@@ -25,14 +26,16 @@ const HEIGHT: u32 = 48;
 struct PaddleRecognizer {
     backbone: Arc<Network<Backbone>>,
     runner: Runner,
+    memo: Arc<Memo>,
     /// In the order of the network's outputs. The first is the blank that parts one character from the next.
     alphabet: Vec<char>,
 }
 
 pub fn open(resources: &Resources) -> Result<Option<Box<dyn Recognizer>>> {
-    let backbone = resources.backbone.clone();
-    let recognizer =
-        |network| Box::new(PaddleRecognizer { backbone, runner: Runner::new(network), alphabet: Vec::new() }) as _;
+    let (backbone, memo) = (resources.backbone.clone(), resources.memo.clone());
+    let recognizer = |network| {
+        Box::new(PaddleRecognizer { backbone, memo, runner: Runner::new(network), alphabet: Vec::new() }) as _
+    };
     Ok(resources.network(&ocr::RECOGNIZER).map(recognizer))
 }
 
@@ -42,6 +45,12 @@ impl Recognizer for PaddleRecognizer {
     }
 
     fn recognize(&mut self, line: &GrayImage) -> Result<Vec<Glyph>> {
+        self.memo.clone().get_or_read(line, || self.read(line))
+    }
+}
+
+impl PaddleRecognizer {
+    fn read(&mut self, line: &GrayImage) -> Result<Vec<Glyph>> {
         if self.alphabet.is_empty() {
             let listed = self.runner.network.model()?.metadata().get("character").context("PP-OCR has no alphabet")?;
             let characters = listed.split_terminator('\n').map(|entry| entry.chars().next().map_or(' ', straighten));

@@ -43,7 +43,10 @@ impl Matrix {
 
     pub fn multiply(&self, input: &[i16], output: &mut [f32]) {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
+        if is_x86_feature_detected!("avx512bw") {
+            // SAFETY: the processor has AVX-512BW.
+            return unsafe { self.multiply_with_avx512(input, output) };
+        } else if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has AVX2.
             return unsafe { self.multiply_with_avx2(input, output) };
         }
@@ -98,6 +101,26 @@ impl Matrix {
         self.multiply_by(sums, input, output);
     }
 
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512bw")]
+    fn multiply_with_avx512(&self, input: &[i16], output: &mut [f32]) {
+        use std::arch::x86_64::{__m512i, _mm512_add_epi32, _mm512_madd_epi16, _mm512_set1_epi32};
+
+        use bytemuck::cast;
+
+        let sums = |weights: &[Pairs], input: &[i16]| {
+            let mut sums: [__m512i; BLOCK / 16] = cast([0i32; BLOCK]);
+            for (Pairs(weights), &pair) in weights.iter().zip(input.as_chunks::<2>().0) {
+                let (weights, pair): ([__m512i; BLOCK / 16], _) = (cast(*weights), _mm512_set1_epi32(cast(pair)));
+                for (sum, weights) in sums.iter_mut().zip(weights) {
+                    *sum = _mm512_add_epi32(*sum, _mm512_madd_epi16(weights, pair));
+                }
+            }
+            cast(sums)
+        };
+        self.multiply_by(sums, input, output);
+    }
+
     #[inline(always)]
     fn multiply_by(&self, sums: impl Fn(&[Pairs], &[i16]) -> [i32; BLOCK], input: &[i16], output: &mut [f32]) {
         for (weights, output) in self.weights.chunks_exact(self.inputs / 2).zip(output.chunks_mut(BLOCK)) {
@@ -135,6 +158,12 @@ mod tests {
         matrix.multiply(&input, &mut quick);
         matrix.multiply_by(sums, &input, &mut portable);
         assert_eq!(quick, portable);
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has AVX2. One that has AVX-512 too did not use it above.
+            unsafe { matrix.multiply_with_avx2(&input, &mut quick) };
+            assert_eq!(quick, portable);
+        }
         for (row, output) in rows.iter().zip(quick) {
             let sum: f32 = row.weights.iter().zip(&input).map(|(&a, &b)| f32::from(a) * f32::from(b) / ONE).sum();
             assert!((output - row.scale * (sum + f32::from(row.bias))).abs() < 1e-4);

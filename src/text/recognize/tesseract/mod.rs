@@ -1,5 +1,6 @@
 //! Tesseract, given one line at a time.
 
+mod bilingual;
 mod engine;
 mod english;
 #[cfg(not(feature = "tesseract"))]
@@ -28,10 +29,14 @@ use crate::text::recognize::tesseract::english::English;
 /// The height of the English network's input.
 pub const HEIGHT: u32 = 36;
 const ENGLISH: &str = "eng.traineddata";
+/// Languages whose networks are of the English one's kind: a label for each letter, from left to right.
+const ALPHABETIC: [&str; 2] = ["rus", "ell"];
 
 pub enum Tesseract {
     /// With its own network, but several times faster than through the library.
     English(Box<English>),
+    /// The same for another alphabet, and then for English.
+    Bilingual(Box<[English; 2]>),
     /// For more languages, or another model of English.
     Library(Engine),
 }
@@ -80,7 +85,15 @@ pub fn open(resources: &Resources) -> Result<Option<Box<dyn Recognizer>>> {
 
 /// For `language` first and then English, both from `folder`. None if they do not load.
 pub fn open_language(folder: &Path, language: &str) -> Option<Box<dyn Recognizer>> {
-    let engine = trace_span!("loading models").in_scope(|| Engine::open(Some(folder), &format!("{language}+eng")));
+    let _loading = trace_span!("loading models").entered();
+    let parse =
+        |name: &str| traineddata::parse(&std::fs::read(folder.join(name).with_extension("traineddata")).ok()?).ok();
+    if ALPHABETIC.contains(&language)
+        && let Some(both) = parse(language).zip(parse("eng"))
+    {
+        return Some(Box::new(Tesseract::Bilingual(Box::new(both.into()))));
+    }
+    let engine = Engine::open(Some(folder), &format!("{language}+eng"));
     Some(Box::new(Tesseract::Library(engine.ok()?)) as Box<dyn Recognizer>).filter(|it| it.supports(language))
 }
 
@@ -91,19 +104,20 @@ impl Recognizer for Tesseract {
 
     fn supports(&self, language: &str) -> bool {
         match self {
-            Self::English(_) => language == "eng",
+            Self::English(_) | Self::Bilingual(_) => language == "eng",
             Self::Library(engine) => engine.languages().iter().any(|loaded| loaded == language),
         }
     }
 
     /// The library's boxes for words can be far out.
     fn has_exact_positions(&self) -> bool {
-        matches!(self, Self::English(_))
+        !matches!(self, Self::Library(_))
     }
 
     fn recognize(&mut self, line: &GrayImage) -> Result<Vec<Glyph>> {
         let mut glyphs = trace_span!("reading with Tesseract").in_scope(|| match self {
             Self::English(english) => english.read(line),
+            Self::Bilingual(both) => bilingual::merge(&both[0].read(line), &both[1].read(line)),
             Self::Library(engine) => glyphs_of(&engine.read(line)),
         });
         // One quote is sometimes read as both kinds.

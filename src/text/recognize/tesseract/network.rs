@@ -98,7 +98,7 @@ fn levels(line: &GrayImage) -> (f32, f32) {
 }
 
 /// The strongest of each feature in each square, column after column.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn pooled_features(filters: &Filters, values: &[[f32; HEIGHT as usize + 2]]) -> Vec<f32> {
     let mut features = Vec::new();
     for columns in values.windows(STRIDE + 2).step_by(STRIDE) {
