@@ -44,17 +44,20 @@ def speak(text: str, voice: Path, path: Path) -> None:
     path.with_suffix(".txt").write_text(text)
 
 
+def sentences_of(rng: random.Random, count: int) -> list[str]:
+    return [
+        rng.choice(PATTERNS).format(verb=rng.choice(VERBS), noun=rng.choice(NOUNS), other=rng.choice(NOUNS))
+        for _ in range(count)
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("voice", type=Path)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    rng = random.Random(1)
-    sentences = [
-        rng.choice(PATTERNS).format(verb=rng.choice(VERBS), noun=rng.choice(NOUNS), other=rng.choice(NOUNS))
-        for _ in range(SENTENCES)
-    ]
+    sentences = sentences_of(random.Random(1), SENTENCES)
     speak(" ".join(sentences), args.voice, args.out / "narration.wav")
     late = args.out / "late.wav"
     speak(" ".join(sentences[:2]), args.voice, late)

@@ -29,8 +29,9 @@ fn double(old: &Placed, new: &Placed) -> Option<usize> {
     let is_leaving = new.span.end - new.span.start < FLEETING
         && old.span.start + FLEETING < new.span.start
         && (old.span.end - new.span.end).abs() <= TOGETHER;
-    // One that scrolls to where its twin stood changes no pixels there.
-    if is_leaving { Some(old.id) } else { (old.text() == new.text()).then_some(new.id) }
+    // A piece of a line may have been found before the rest.
+    let is_part = |part: &Placed, whole: &Placed| whole.text().contains(part.text());
+    if is_part(new, old) && !is_leaving { Some(new.id) } else { (is_leaving || is_part(old, new)).then_some(old.id) }
 }
 
 #[cfg(test)]
@@ -50,6 +51,11 @@ mod tests {
     fn a_line_found_twice_as_it_leaves_counts_once() {
         let script = "0-2 0:5 | def price(basket):\n1.8-2 0 | 23   def pri\n0-2 1:5 | return basket.cost";
         assert_eq!(kept(script), ["23   def pri", "return basket.cost"]);
+    }
+
+    #[test]
+    fn a_piece_gives_way_to_its_whole() {
+        assert_eq!(kept("0-3 0 | import\n1-3 0 | import json"), ["import json"]);
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub fn highlights(line: Plane, contrast: Contrast) -> Vec<Highlight> {
     for x in 0..line.width {
         let grey = line.row(line.height / 2)[x];
         if x >= free
-            && grey.abs_diff(contrast.background) > 2 * noise
+            && grey.abs_diff(contrast.background) > noise + noise / 2
             && let Some(highlight) = highlight_at(line, x, free, noise)
         {
             free = highlight.columns.end;

@@ -56,9 +56,11 @@ fn strengths(line: &LineImage, strongest: &[u8]) -> Vec<u8> {
     strengths.iter_mut().for_each(|strength| *strength = (*strength).max(line.contrast.amount() / 3));
     // Magenta or red on black has a fifth of the brightness of the white bracket beside it.
     let nearby_tints = widen(&line.tints, 2);
-    let is_dim = |x: usize| nearby_tints[x] >= VIVID && strongest[x] < strengths[x].max(line.contrast.amount()) / 2;
+    let is_dim = |x: usize| nearby_tints[x] >= VIVID / 2 && strongest[x] < strengths[x].max(line.contrast.amount()) / 2;
     let columns: Vec<usize> = (0..strongest.len()).collect();
-    let runs: Vec<&[usize]> = columns.chunk_by(|&a, &b| is_dim(a) && is_dim(b)).filter(|run| run.len() >= 4).collect();
+    // A thin stem has lost half its colour to subsampling, so only some of a run need be vivid.
+    let is_vivid = |run: &&[usize]| run.len() >= 4 && run.iter().any(|&x| nearby_tints[x] >= VIVID);
+    let runs: Vec<&[usize]> = columns.chunk_by(|&a, &b| is_dim(a) && is_dim(b)).filter(is_vivid).collect();
     for run in runs {
         // Colour that has only bled from a neighbour is weaker than it is there.
         let is_own = |x: &&usize| line.tints[**x] >= nearby_tints[**x] - nearby_tints[**x] / 8;

@@ -306,6 +306,13 @@ impl Candidate {
         let is_edit = self.letters.count() + 1 >= whole.letters.count()
             && !self.letters.has_same_digits(&whole.letters)
             && self.reading.confidence >= SURE;
-        is_weak && is_lesser && !is_edit && (in_place || self.is_transient()) && self.letters.is_part_of(&whole.letters)
+        // As a menu fades, its icons pass for more letters.
+        let outlasts = whole.is_transient() && self.lasted() >= BRIEF && self.reading.confidence >= SURE;
+        is_weak
+            && is_lesser
+            && !outlasts
+            && !is_edit
+            && (in_place || self.is_transient())
+            && self.letters.is_part_of(&whole.letters)
     }
 }

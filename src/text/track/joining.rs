@@ -171,7 +171,7 @@ mod tests {
 
     #[test]
     fn states_of_one_line_are_joined_and_changes_are_not() {
-        let cases: [(&[Seen], &[&str]); 7] = [
+        let cases: [(&[Seen], &[&str]); 8] = [
             (&[(0.0, 2.0, "Save changes", 95.0), (2.1, 4.0, "Save changes", 95.0)], &["0-4 Save changes"]),
             (
                 &[(0.0, 2.0, "Save changes", 95.0), (5.0, 7.0, "Save changes", 95.0)],
@@ -183,6 +183,7 @@ mod tests {
                 &["0-2 Total 41.00", "2-4 Total 47.00"],
             ),
             (&[(0.0, 0.3, "git che", 95.0), (0.3, 4.0, "git checkout", 95.0)], &["0.3-4 git checkout"]),
+            (&[(0.0, 0.8, "Remove", 95.0), (0.8, 0.82, "Gz Remove", 89.0)], &["0-0.8 Remove", "0.8-0.82 Gz Remove"]),
             (&[(0.0, 2.0, "@a", 70.0)], &[]),
             (&[(0.0, 2.0, "});", 95.0)], &["0-2 });"]),
         ];
