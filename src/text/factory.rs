@@ -1,10 +1,13 @@
 //! Makes the line detector and the line readers for `watch`, `capture` and `wait_for_change`.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
+use rten::ModelOptions;
+use rten_onnx::onnx::ModelProto;
 
 use crate::base::task::lock;
 use crate::models::ocr;
@@ -45,7 +48,8 @@ impl Resources {
         let Settings { effort, models, .. } = &self.settings;
         let load = |path: &PathBuf| {
             let path = path.clone();
-            Network::new(|| Ok(std::fs::read(path)?))
+            // Parsed as it is read, so that the file and its weights are never in memory together.
+            Network::loaded_by(|| Ok(ModelOptions::with_all_ops().prepack_weights(true).load_file(path)?))
         };
         let is_usable = *effort != Effort::Fast && ocr::files_in(models).is_here();
         is_usable.then(|| lock(&self.networks).entry(model.path_in(models)).or_insert_with_key(load).clone())
@@ -75,7 +79,7 @@ impl Ocr {
     /// Uses only the models that are here already. Fails without Tesseract's English data.
     pub fn new(settings: Settings) -> Result<Self> {
         let recognizer = ocr::RECOGNIZER.path_in(&settings.models);
-        let backbone = Network::loaded_by(|| Backbone::load(&std::fs::read(recognizer)?));
+        let backbone = Network::loaded_by(|| Backbone::load(ModelProto::parse_file(File::open(recognizer)?)?));
         let resources = Resources { settings, backbone, memo: Arc::default(), networks: Mutex::default() };
         let (reader, settings) = (resources.reader()?, &resources.settings);
         let absent = settings.languages.iter().filter(|language| !reader.primary.supports(language));

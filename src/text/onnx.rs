@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow};
-use rten::{Model, ModelOptions, RunOptions, ThreadPool};
+use rten::{Model, RunOptions, ThreadPool};
 use rten_tensor::{NdTensor, Tensor};
 use tracing::{Span, trace_span};
 
@@ -11,12 +11,6 @@ type Load<T> = Box<dyn FnOnce() -> Result<T> + Send>;
 
 /// A network that is loaded when it is first run, and shared between threads.
 pub struct Network<T = Model>(LazyLock<Result<T>, Load<T>>);
-
-impl Network {
-    pub fn new(onnx: impl FnOnce() -> Result<Vec<u8>> + Send + 'static) -> Arc<Self> {
-        Self::loaded_by(|| Ok(ModelOptions::with_all_ops().prepack_weights(true).load(onnx()?)?))
-    }
-}
 
 impl<T> Network<T> {
     pub fn loaded_by(load: impl FnOnce() -> Result<T> + Send + 'static) -> Arc<Self> {

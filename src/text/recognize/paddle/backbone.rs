@@ -32,9 +32,8 @@ struct Block {
 }
 
 impl Backbone {
-    pub fn load(onnx: &[u8]) -> Result<Self> {
-        let graph = ModelProto::parse_buf(onnx)?.graph.context(UNEXPECTED)?;
-        Self::of(&graph).context(UNEXPECTED)
+    pub fn load(model: ModelProto) -> Result<Self> {
+        model.graph.as_ref().and_then(Self::of).context(UNEXPECTED)
     }
 
     fn of(graph: &GraphProto) -> Option<Self> {
