@@ -166,7 +166,7 @@ impl<S: Sink> Analyser<S> {
     fn pass_time(&mut self, now: f64, next: &Change) {
         let has_scrolled_far =
             |region| self.tracker.as_ref().is_some_and(|tracker| tracker.has_scrolled_far(&self.shown, region));
-        self.look(self.settling.due((self.shown.time, now), next, &self.activity, has_scrolled_far));
+        self.look(self.settling.due((&self.shown, now), next, &self.activity, has_scrolled_far));
         if let Some(tracker) = &mut self.tracker {
             tracker.submit_stable(self.shown.time..now, || for_text(&self.shown, &self.retouched, &self.tracks));
         }

@@ -102,7 +102,10 @@ pub fn touch(path: &Path) -> std::io::Result<()> {
 
 /// Changes whenever the file does.
 pub fn stamp(path: &Path) -> Option<String> {
-    let about = path.metadata().ok()?;
+    stamp_of(&path.metadata().ok()?)
+}
+
+pub fn stamp_of(about: &std::fs::Metadata) -> Option<String> {
     Some(format!("{} {:?}", about.len(), about.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?))
 }
 

@@ -1,5 +1,6 @@
 //! The files of one session. Its folder may also hold the user's own, which are never touched.
 
+use std::fs::{DirEntry, FileType, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -39,6 +40,15 @@ pub fn is_session(folder: &Path) -> bool {
 /// A link could lead out of the home.
 pub fn has_link(folder: &Path) -> bool {
     folder.is_symlink() || [SESSION_FILE, REPORT_FILE].iter().any(|file| folder.join(file).is_symlink())
+}
+
+/// Changes whenever the session does. None if the folder `has_link`. Every search asks this of every session, so each
+/// file is examined once.
+pub fn stamp(folder: &DirEntry) -> Option<String> {
+    folder.file_type().ok().filter(FileType::is_dir)?;
+    let found = [SESSION_FILE, REPORT_FILE].map(|file| folder.path().join(file).symlink_metadata().ok());
+    let mut found = found.iter().flatten();
+    if found.clone().any(Metadata::is_symlink) { None } else { files::stamp_of(found.next()?) }
 }
 
 pub fn load(folder: &Path) -> Result<Session> {

@@ -2,7 +2,7 @@
 //! lock shared, and folders are moved in and out only with it held exclusively.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{DirEntry, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -125,11 +125,8 @@ impl<'a> Sessions<'a> {
     /// For each session's id, something that changes whenever the session does.
     pub fn stamps(&self) -> Result<HashMap<String, String>> {
         let _reading = Lock::shared(&self.root)?;
-        let stamp = |folder: PathBuf| {
-            let stamp = [SESSION_FILE, REPORT_FILE].iter().find_map(|file| files::stamp(&folder.join(file)))?;
-            Some((name_of(&folder), stamp))
-        };
-        Ok(self.folders().filter_map(stamp).collect())
+        let stamp = |entry: DirEntry| Some((name_of(&entry.path()), session_folder::stamp(&entry)?));
+        Ok(std::fs::read_dir(&self.root)?.flatten().filter_map(stamp).collect())
     }
 
     /// The session made with `key`, which becomes the latest.

@@ -1,5 +1,6 @@
 //! Searching every session.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -101,9 +102,9 @@ pub fn search(home: &Home, request: &Request, task: &Task) -> Result<Results> {
             }
         }
         // Meaning is slow to search, and one word that was found has no parts to find.
-        let (is_empty, words) = (results.hits.is_empty(), partial::content_words(&request.query));
-        let is_phrase = words.len() > 1 && request.query.trim().contains(' ');
-        if is_empty || (is_phrase && results.hits.len() < request.limit) {
+        let (is_empty, words) = (results.hits.is_empty(), LazyCell::new(|| partial::content_words(&request.query)));
+        let is_phrase = || request.query.trim().contains(' ') && words.len() > 1;
+        if is_empty || (results.hits.len() < request.limit && is_phrase()) {
             let related = Related { home, tables, entries: &entries, task }.find(
                 &request.query,
                 is_empty,

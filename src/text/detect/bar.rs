@@ -3,6 +3,7 @@
 
 use crate::base::geometry::Rect;
 use crate::text::detect::contrast::Contrast;
+use crate::text::monospace::grid::Grid;
 use crate::text::monospace::pitch;
 use crate::vision::frame::{Channel, Plane};
 
@@ -22,11 +23,10 @@ pub fn extend(luma: Plane, lines: &mut [(Rect, Contrast)], others: &[Rect]) {
         long.retain(|other| other.width() >= LONG * other.height());
         long.sort_by_key(|other| other.top.abs_diff(rect.top));
         let grid = long.iter().take(NEIGHBOURS).find_map(|&other| grid_of(luma, other, *contrast));
-        let is_bar = |(pitch, phase): (f32, f32)| {
-            let cells = (middle - phase) / pitch;
-            (cells - cells.round()).abs() < CENTRED
-                && HEIGHTS.contains(&(stroke.height() as f32 / pitch))
-                && middle - (rect.right as f32) < 2.0 * pitch
+        let is_bar = |grid: Grid| {
+            grid.offset_from(middle) < CENTRED
+                && HEIGHTS.contains(&(stroke.height() as f32 / grid.pitch))
+                && middle - (rect.right as f32) < 2.0 * grid.pitch
         };
         if grid.is_some_and(is_bar) {
             *rect = rect.union(stroke.grow(2, 1)).intersect(luma.bounds());
@@ -34,11 +34,10 @@ pub fn extend(luma: Plane, lines: &mut [(Rect, Contrast)], others: &[Rect]) {
     }
 }
 
-/// The pitch, and the centre of one cell.
-fn grid_of(luma: Plane, line: Rect, contrast: Contrast) -> Option<(f32, f32)> {
+fn grid_of(luma: Plane, line: Rect, contrast: Contrast) -> Option<Grid> {
     let pixels = Vec::from_iter(luma.rows(line).flatten().map(|&pixel| contrast.intensity(pixel)));
     let ink = Plane { pixels: &pixels, width: line.width() as usize, height: line.height() as usize };
-    pitch::estimate(ink).map(|(pitch, peak)| (pitch, line.left as f32 + peak + 0.5))
+    pitch::estimate(ink).map(|(pitch, peak)| Grid { pitch, phase: line.left as f32 + peak + 0.5 })
 }
 
 /// The box and the middle of a thin upright stroke, if that is all there is to the right of `line`.

@@ -31,8 +31,8 @@ impl Contrast {
             return sharp;
         }
         // A dithered ground is plain once each pixel is mixed with the next.
-        let mixed = plane.rows(around).flat_map(|row| row.windows(2).map(|pair| pair[0].midpoint(pair[1])));
-        let (pixels, height) = (Vec::from_iter(mixed), around.height() as usize);
+        let (mut pixels, height) = (Vec::with_capacity(around.area() as usize), around.height() as usize);
+        plane.rows(around).for_each(|row| pixels.extend(row.iter().zip(&row[1..]).map(|(a, b)| a.midpoint(*b))));
         let mixed = Plane { pixels: &pixels, width: pixels.len() / height, height };
         Self::within(mixed, mixed.bounds(), channel).filter(|contrast| contrast.is_on_plain).or(sharp)
     }

@@ -81,7 +81,9 @@ fn lone_marks(marks: impl Iterator<Item = Phrase>, lines: &[Phrase]) -> Vec<Phra
     }
     let is_under = |run: Rect, line: Rect| {
         let (height, gap) = (line.height(), run.top - line.bottom);
-        (0..2 * height).contains(&gap) && (line.left - run.left).abs() <= 3 * height && line.width() >= 4 * height
+        (0..2 * height).contains(&gap)
+            && (-3..=5).contains(&((run.left - line.left) / height))
+            && line.width() >= 4 * height
     };
     runs.retain(|run| (14..=40).contains(&run.rect.width()) && run.strokes >= 2 * run.rect.height());
     runs.retain(|run| {
@@ -127,16 +129,25 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
     let core = line.rect;
     // Ascenders, descenders, quotes and underscores may stand this far beyond the seed.
     let allowed = core.grow(0, (core.height() * 11 / 20).max(3));
-    let mut near: Vec<usize> = rows.near(allowed).flatten().copied().filter(|&at| at != seed).collect();
-    near.sort_unstable();
+    let rivals_from = allowed.top - core.height() / 4 - 1;
+    let is_near =
+        |&at: &usize| at != seed && phrases[at].rect.bottom > rivals_from && phrases[at].rect.top < allowed.bottom;
+    let mut near = Vec::new();
+    rows.near(allowed).for_each(|bucket| near.extend(bucket.iter().copied().filter(is_near)));
+    // Each bucket is in order, which a stable sort makes use of.
+    near.sort();
     near.dedup();
-    let is_rival = |other: &Phrase| other.is_body && !other.rect.shares_row(core);
-    let rivals = Vec::from_iter(near.iter().copied().filter(|&at| is_rival(&phrases[at])));
+    // One comma has no claim to the next.
+    let is_comma = |it: Rect| it.width() <= it.height() && 2 * it.height() <= core.height();
+    let is_rival = |other: &Phrase| other.is_body && !other.rect.shares_row(core) && !is_comma(other.rect);
+    let rivals = Vec::from_iter(near.iter().filter(|&&at| is_rival(&phrases[at])).map(|&at| (at, phrases[at].rect)));
+    // Phrases are numbered from the left.
+    let mut leftwards = near.clone();
+    leftwards.sort_by_key(|&at| -phrases[at].rect.right);
     // A pass may step over a caret or a border behind it. The line must then grow on from there, or a word is cut in two.
     for pass in 0.. {
         let (rightwards, before) = (pass % 2 == 0, line.rect);
-        near.sort_by_key(|&at| if rightwards { phrases[at].rect.left } else { -phrases[at].rect.right });
-        for &at in &near {
+        for &at in if rightwards { &near } else { &leftwards } {
             let other = phrases[at];
             let (common, joint) = (line.rect.intersect(other.rect), line.rect.union(other.rect));
             let gap = -common.width();
@@ -153,7 +164,7 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
             let is_mark = is_quotes || 2 * other.rect.height() < core.height() || other.rect.height() < SHORTEST_GLYPH;
             let fits = other.rect.top >= allowed.top && other.rect.bottom <= allowed.bottom;
             let belongs = if is_mark {
-                let rivals = rivals.iter().filter(|&&rival| rival != at).map(|&rival| phrases[rival].rect);
+                let rivals = rivals.iter().filter(|rival| rival.0 != at).map(|rival| rival.1);
                 fits && common.height() >= -(core.height() / 5).max(1)
                     && (is_quotes || is_punctuation_of(other, core, rivals))
             } else {
@@ -193,10 +204,15 @@ fn is_punctuation_of(mark: Phrase, core: Rect, mut rivals: impl Iterator<Item = 
     if mark.is_body && mark.strokes > 3 * height && width > 3 * height {
         return false;
     }
+    // What hangs clear below a line is an underscore or a dot. Anything taller is the quotes of the next.
+    if mark.rect.top >= core.bottom + 2 && 4 * height >= core.height().max(16) && width < 2 * height {
+        return false;
+    }
     // An underscore can lie nearer to the line below than to its own.
     let place = if width >= 2 * height { mark.rect.shift(0, -core.height() / 4) } else { mark.rect };
     let own_share = place.share_in(Rect { left: place.left, right: place.right, ..core });
-    own_share >= 1.0 || !rivals.any(|rival| place.share_in(rival.grow(3 * core.height(), 0)) > own_share)
+    let has_more = |row: Rect| row.overlaps(place) && place.share_in(row) > own_share;
+    own_share >= 1.0 || !rivals.any(|rival| has_more(rival.grow(3 * core.height(), 0)))
 }
 
 /// A caret or a divider stands alone, so two like strokes in neighbouring cells are `||`.
@@ -240,6 +256,13 @@ mod tests {
             let frame = frame(texts);
             assert_eq!(lines_near(&frame, &[frame.layout.bounds()]).len(), count, "{texts:?}");
         }
+    }
+
+    #[test]
+    fn the_quotes_of_the_next_row_are_no_punctuation() {
+        let (core, mark) = (Rect::new(85, 176, 178, 16), |rect| Phrase { rect, strokes: 5, is_body: false });
+        let marks = [Rect::new(90, 195, 3, 5), Rect::new(90, 194, 9, 2), Rect::new(90, 188, 4, 6)];
+        assert_eq!(marks.map(|rect| is_punctuation_of(mark(rect), core, std::iter::empty())), [false, true, true]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod bar;
 pub mod borders;
 mod caret;
+mod chroma;
 mod components;
 pub mod contrast;
 mod dither;
@@ -46,10 +47,6 @@ impl LineDetector for FallbackDetector {
 
 pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
     let is_near = |rect: &Rect| areas.iter().any(|area| area.overlaps(rect.grow(2 * rect.height(), 0)));
-    let writing = |channel, rect| {
-        let contrast = Contrast::measure(frame, channel, rect)?;
-        Some((without_caret(contrast, frame, rect)?, contrast))
-    };
     let mut lines = Vec::new();
     for band in bands(frame.layout.bounds(), areas) {
         let boxes = lines::find(frame.luma(), band, &|area| is_vivid(frame, area));
@@ -58,7 +55,7 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
             let rect = borders::within_edges(frame.luma(), rect);
             let Some(contrast) = Contrast::measure(frame, Channel::Luma, rect) else { continue };
             match borders::cells(frame.luma(), rect, contrast) {
-                Some(cells) => pieces.extend(cells.into_iter().filter_map(|cell| writing(Channel::Luma, cell))),
+                Some(cells) => pieces.extend(cells.into_iter().filter_map(|cell| writing(frame, Channel::Luma, cell))),
                 None => pieces.extend(without_caret(contrast, frame, rect).map(|rect| (rect, contrast))),
             }
         }
@@ -66,23 +63,14 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
         faint::extend(frame.luma(), &mut whole);
         bar::extend(frame.luma(), &mut whole, &boxes);
         lines.extend(whole);
-        // Red on grey, or a terminal's blue on black, can be as bright as its background.
-        for channel in [Channel::Blue, Channel::Red] {
-            let plane = frame.planes()[channel as usize];
-            let half_band = Rect { top: band.top / 2, bottom: band.bottom / 2, ..plane.bounds() };
-            for rect in lines::find(plane, half_band, &|_| false)
-                .into_iter()
-                .map(|rect| rect.scale(2).intersect(frame.layout.bounds()))
-            {
-                let is_new_word =
-                    rect.width() >= 3 * rect.height() && lines.iter().all(|&(known, _)| rect.share_in(known) < 0.2);
-                if is_new_word && is_near(&rect) {
-                    lines.extend(writing(channel, rect).filter(|(_, contrast)| contrast.amount() >= VIVID));
-                }
-            }
-        }
+        chroma::add_lines(frame, band, is_near, &mut lines);
     }
     lines
+}
+
+fn writing(frame: &Frame, channel: Channel, rect: Rect) -> Option<(Rect, Contrast)> {
+    let contrast = Contrast::measure(frame, channel, rect)?;
+    Some((without_caret(contrast, frame, rect)?, contrast))
 }
 
 /// Something that passes behind a line can join one letter to itself. Each half of the line then ends in that letter.
@@ -92,9 +80,12 @@ fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Contrast)>) -> Vec<(Rect, Cont
     for (piece, contrast) in pieces {
         let goes_on = |(half, _): &&mut (Rect, Contrast)| {
             let (common, whole) = (half.intersect(piece), half.union(piece));
-            (3..whole.height()).contains(&common.width())
-                && 3 * half.height().min(piece.height()) > whole.height()
-                && 10 * common.height() >= (6 * whole.height()).min(9 * half.height().min(piece.height()))
+            let (lower, taller) = (half.height().min(piece.height()), half.height().max(piece.height()));
+            let is_on_row = 10 * common.height() >= (6 * whole.height()).min(9 * lower)
+                || (2 * common.height() >= lower && 3 * whole.height() <= 4 * taller);
+            let is_longer = whole.width() > half.width().max(piece.width()) + taller;
+            let widest = if is_longer && 5 * lower >= 4 * whole.height() { 3 } else { 1 } * whole.height();
+            (3..widest).contains(&common.width()) && 3 * lower > whole.height() && is_on_row
         };
         let joined = lines.iter_mut().find(goes_on).and_then(|half| {
             let whole = half.0.union(piece);

@@ -1,6 +1,7 @@
 //! The cells of a fixed-width line. They say exactly where the spaces and the small marks are, and how many characters
 //! there are, which a recognizer trained on prose gets wrong around the punctuation of code.
 
+pub mod grid;
 pub mod pitch;
 mod shape;
 

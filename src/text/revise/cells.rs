@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::statistics::median;
-use crate::text::monospace::pitch::wave;
+use crate::text::monospace::grid::Grid;
 use crate::vision::frame::Plane;
 
 const COLUMNS: usize = 8;
@@ -15,13 +15,6 @@ const FAINTEST: f32 = 0.14;
 const NOISE: f32 = 0.1;
 /// The classifier was trained up to this pitch, in pixels.
 const WIDEST: f32 = 16.0;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Grid {
-    pub pitch: f32,
-    /// The centre of any one cell.
-    pub phase: f32,
-}
 
 pub struct Cell {
     /// Counts empty cells too.
@@ -38,19 +31,6 @@ impl Cell {
 }
 
 impl Grid {
-    /// Also tells how strongly the ink repeats at that pitch, from 0 to 1.
-    pub fn fitted(ink: Plane, pitch: f32) -> (Self, f32) {
-        let strongest = ink.column_maxima();
-        let (strength, phase) = wave(&strongest, pitch);
-        (Self { pitch, phase: phase + 0.5 }, strength / strongest.iter().map(|&it| f32::from(it)).sum::<f32>().max(1.0))
-    }
-
-    /// In cells, from 0 to a half.
-    pub fn offset_from(self, phase: f32) -> f32 {
-        let cells = (self.phase - phase) / self.pitch;
-        (cells - cells.round()).abs()
-    }
-
     /// Those that have ink.
     pub fn cells(self, ink: Plane) -> Vec<Cell> {
         let first = (self.phase + self.pitch / 4.0).rem_euclid(self.pitch) - self.pitch / 4.0;

@@ -89,8 +89,8 @@ pub fn character_of(class: usize) -> Option<char> {
 mod tests {
     use super::*;
     use crate::text::drawing::Drawn;
+    use crate::text::monospace::grid::Grid;
     use crate::text::monospace::pitch;
-    use crate::text::revise::cells::Grid;
 
     #[test]
     fn every_printable_character_is_known_by_its_cell() {

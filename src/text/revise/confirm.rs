@@ -1,10 +1,10 @@
-//! Lets the cells of a fixed-width line vouch for its doubtful words, at a hundredth of the cost of a second reader.
+//! Lets the cells of a fixed-width line vouch for its doubtful words, which spares the second reader.
 
 use std::ops::Range;
 
 use crate::base::lookalikes::{Resemblance, canonical};
+use crate::text::monospace::grid::Grid;
 use crate::text::recognize::glyphs::Glyph;
-use crate::text::revise::cells::Grid;
 use crate::text::revise::classifier::{character_of, classify, likeliest};
 use crate::vision::frame::Plane;
 
@@ -17,7 +17,8 @@ impl CellReading {
     pub fn of(ink: Plane, pitch: f32) -> Self {
         let read = |features| {
             let probabilities = classify(features);
-            character_of(likeliest(&probabilities)).filter(|_| probabilities[likeliest(&probabilities)] >= SURE)
+            let class = likeliest(&probabilities);
+            character_of(class).filter(|_| probabilities[class] >= SURE)
         };
         Self(Grid::fitted(ink, pitch).0.cells(ink).iter().map(|cell| (cell.centre, read(&cell.features))).collect())
     }

@@ -2,9 +2,10 @@
 
 use crate::base::lookalikes::{Resemblance, canonical};
 use crate::base::threads::map_in_parallel;
+use crate::text::monospace::grid::Grid;
 use crate::text::recognize::glyphs::is_wide;
 use crate::text::revise::ReadLine;
-use crate::text::revise::cells::{Cell, Grid};
+use crate::text::revise::cells::Cell;
 use crate::text::revise::classifier::{
     CLASSES, FIRST_SIGN, NOTHING, OTHER, Probabilities, character_of, class_of, classify, likeliest, normalized,
 };

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::base::geometry::Rect;
+use crate::text::detect::borders::touches_rule;
 use crate::text::track::line_image::LineImage;
 use crate::vision::frame::Frame;
 
@@ -15,6 +16,8 @@ pub struct CachedLine {
     /// The number under which it was sent to be read.
     pub reading: usize,
     pub read_at: f64,
+    /// A bar may have hidden its underscores.
+    pub touched_rule: bool,
 }
 
 #[derive(Default)]
@@ -35,9 +38,30 @@ impl LineCache {
     /// Takes out the line that the found box `rect` shows, with its exact place.
     pub fn take_match(&mut self, frame: &Frame, rect: Rect) -> Option<(CachedLine, Rect)> {
         let mut newest_first = self.lines.iter().enumerate().rev();
-        let (at, bounds) = newest_first.find_map(|(at, line)| Some((at, line.image.locate(frame, rect)?)))?;
+        let place = |line: &CachedLine| {
+            line.image.locate(frame, rect).filter(|&place| !line.touched_rule || touches_rule(frame.luma(), place))
+        };
+        let (at, bounds) = newest_first.find_map(|(at, line)| Some((at, place(line)?)))?;
         let line = self.lines.remove(at)?;
         self.bytes -= line.image.bytes();
         Some((line, bounds))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::detect::lines_near;
+    use crate::text::drawing::frame;
+
+    #[test]
+    fn a_reading_made_against_a_bar_is_not_reused_in_the_clear() {
+        let frame = frame(&[("assert_eq!(expected, actual);", 10, 20)]);
+        let (rect, contrast) = lines_near(&frame, &[frame.layout.bounds()])[0];
+        for touched_rule in [false, true] {
+            let (mut cache, image) = (LineCache::default(), Arc::new(LineImage::cut(&frame, rect, contrast)));
+            cache.add(CachedLine { image, reading: 0, read_at: 0.0, touched_rule });
+            assert_eq!(cache.take_match(&frame, rect).is_some(), !touched_rule);
+        }
     }
 }

@@ -146,6 +146,16 @@ impl Candidate {
             && self.letters.differs_by_at_most(&whole.letters, 0.5)
     }
 
+    /// Whether this is `whole` on another row, where something touched its end and hid it from the finder.
+    fn lacks_end_of(&self, whole: &Self) -> bool {
+        let (own, other) = (self.read_box, whole.read_box);
+        !own.shares_row(other)
+            && other.width() > own.width() + other.height()
+            && whole.reading.confidence >= SURE.max(self.reading.confidence - 2.0)
+            && !whole.seen.is_occluded
+            && self.letters.is_end_of(&whole.letters)
+    }
+
     /// Whether this is `other` as it reads with the pointer on it, and not a new value of a counter that was clicked.
     fn is_garbled_from(&self, other: &Self) -> bool {
         let is_new_value = self.reading.confidence >= SURE
@@ -223,10 +233,13 @@ impl Candidate {
         let votes = self.votes.entry(next.reading.text.clone()).or_default();
         *votes += next.weight();
         let wins = if next.reading.text == self.reading.text { next.trust() > self.trust() } else { *votes > own };
-        if self.is_cut_from(&next) || (wins && !next.is_cut_from(self)) {
+        let is_part = |part: &Self, whole: &Self| part.is_cut_from(whole) || part.lacks_end_of(whole);
+        if is_part(self, &next) || (wins && !is_part(&next, self)) {
             // The first box may have lacked an end of the line.
             let (left, right) = (next.read_box.left - self.read_box.left, next.read_box.right - self.read_box.right);
-            if self.seen.touches_rule && next.read_box.intersect(self.read_box).width() > 0 {
+            if (self.seen.touches_rule || self.lacks_end_of(&next))
+                && next.read_box.intersect(self.read_box).width() > 0
+            {
                 for Place { bounds, .. } in
                     self.seen.places.iter_mut().filter(|it| it.bounds.left == self.read_box.left)
                 {

@@ -4,7 +4,7 @@ use std::convert::identity;
 use std::ops::Range;
 
 use crate::base::geometry::{Point, Rect};
-use crate::text::detect::contrast::Contrast;
+use crate::text::detect::contrast::{Contrast, VIVID};
 use crate::text::track::overlay::Sides;
 use crate::vision::frame::{Frame, Plane};
 
@@ -32,8 +32,8 @@ impl LineImage {
         let pixels = frame.channel(contrast.channel).rows(rect).collect::<Vec<_>>().concat();
         let intensities: Vec<u8> = pixels.iter().map(|pixel| pixel.abs_diff(contrast.background)).collect();
         let intensities = Plane { pixels: &intensities, width, height }.column_maxima();
-        let floor = (contrast.amount() / 4).max(14);
-        let tolerances = widen(&intensities, height / 2).iter().map(|&intensity| (intensity / 2).max(floor)).collect();
+        let tints = tints(frame, rect);
+        let tolerances = tolerances(&intensities, &tints, height, contrast);
         let colour_of = |grey: u8, places: &mut dyn Iterator<Item = Point>| {
             let alike =
                 Vec::from_iter(places.filter(|it| frame.channel(contrast.channel).at(it.x, it.y).abs_diff(grey) <= 3));
@@ -49,7 +49,7 @@ impl LineImage {
         let background = background.unwrap_or([contrast.background; 3]);
         let sides = contrast.is_overlay.then(|| Sides::of(Plane { pixels: &pixels, width, height }, contrast));
         let below = rows_below(frame.channel(contrast.channel), rect, contrast);
-        Self { pixels, below, width, height, tolerances, tints: tints(frame, rect), sides, contrast, ink, background }
+        Self { pixels, below, width, height, tolerances, tints, sides, contrast, ink, background }
     }
 
     pub fn with_pixels(&self, pixels: Vec<u8>) -> Self {
@@ -149,6 +149,17 @@ impl LineImage {
     }
 }
 
+/// Noise grows with the ink close by. A dim glyph gets its own limit, or any other could replace it beside a bright one.
+fn tolerances(intensities: &[u8], tints: &[u8], height: usize, contrast: Contrast) -> Vec<u8> {
+    let (nearby, own, tints) = (widen(intensities, (height / 5).max(2)), widen(intensities, 1), widen(tints, 2));
+    let tolerance = |x: usize| {
+        let usual = (nearby[x] / 2).max(contrast.amount() / 4).max(14);
+        let is_coloured_ink = tints[x] >= VIVID * 2 / 3 && own[x] >= (contrast.amount() / 6).max(28);
+        if is_coloured_ink { usual.min(own[x] / 2 + 4) } else { usual }
+    };
+    (0..intensities.len()).map(tolerance).collect()
+}
+
 fn tints(frame: &Frame, rect: Rect) -> Vec<u8> {
     let half = rect.halved();
     let mut tints = vec![0; half.width() as usize];
@@ -189,7 +200,32 @@ fn rows_below(plane: Plane, line: Rect, contrast: Contrast) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::frame::Channel;
+    use crate::text::detect::lines_near;
+    use crate::text::drawing::frame;
+    use crate::vision::frame::{Channel, Layout};
+
+    #[test]
+    fn lines_that_differ_in_one_dim_digit_are_told_apart() {
+        // How much of the ink is left, in hundredths, and its chroma.
+        for (strength, chroma) in [(45, 128), (24, 200)] {
+            let shown = |text: &str| {
+                let mut frame = frame(&[(text, 10, 20)]);
+                let (digit, Layout { width, height }) = (Rect::new(68, 20, 10, 22), frame.layout);
+                for (x, y) in digit.points().map(|it| (it.x as usize, it.y as usize)) {
+                    let ink = 235 - usize::from(frame.data[y * width + x]);
+                    frame.data[y * width + x] = (235 - ink * strength / 100) as u8;
+                    if ink > 60 {
+                        frame.data[width * height + y / 2 * (width / 2) + x / 2] = chroma;
+                    }
+                }
+                frame
+            };
+            let (five, two) = (shown("Right(5), Left(6)"), shown("Right(2), Left(6)"));
+            let (rect, contrast) = lines_near(&five, &[five.layout.bounds()])[0];
+            let line = LineImage::cut(&five, rect, contrast);
+            assert!(rect.right > 160 && line.is_at(&five, rect) && !line.is_at(&two, rect), "{strength}");
+        }
+    }
 
     #[test]
     fn an_underscore_below_a_line_is_kept_and_a_caret_is_not() {

@@ -269,7 +269,7 @@ impl Tracker {
         let since = history.disturbed_at(rect).or(history.disturbed_at(rect.grow(2 * rect.height(), 0)));
         let time = history.steady_since(rect).max(since.unwrap_or(frame.time));
         let (image, reading, read_at, bounds) = match self.cache.take_match(frame, rect) {
-            Some((CachedLine { image, reading, read_at }, bounds)) => (image, Some(reading), read_at, bounds),
+            Some((CachedLine { image, reading, read_at, .. }, bounds)) => (image, Some(reading), read_at, bounds),
             None => (Arc::new(LineImage::cut(frame, rect, contrast)), None, frame.time.max(time), rect),
         };
         let mut line = TrackedLine {
@@ -331,7 +331,7 @@ impl Tracker {
             background,
             pane,
         });
-        self.cache.add(CachedLine { image, reading, read_at });
+        self.cache.add(CachedLine { image, reading, read_at, touched_rule: touches_rule });
         is_brief.then_some((start, end))
     }
 }

@@ -17,9 +17,18 @@ impl Browser {
     pub fn open(url: &str, display: Option<&str>) -> Self {
         let mut command = Command::new("chromedriver");
         command.arg("--port=0").envs(display.map(|display| ("DISPLAY", display))).stdout(Stdio::piped());
-        let mut driver = command.spawn().unwrap();
-        let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))).unwrap();
+        let mut said = Vec::new();
+        let start = |_| {
+            let mut driver = command.spawn().unwrap();
+            let lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+            let mut lines = lines.inspect(|line| said.push(line.clone()));
+            match lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))) {
+                Some(port) => Some((driver, port)),
+                None => driver.wait().map(|_| None).unwrap(),
+            }
+        };
+        // It can exit at once, without a port, while other tests are taking ports.
+        let (driver, port) = (0..5).find_map(start).unwrap_or_else(|| panic!("chromedriver did not start: {said:?}"));
         let mode = if display.is_some() { "--ozone-platform=x11" } else { "--headless" };
         let args = [
             mode,

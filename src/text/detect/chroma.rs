@@ -1,0 +1,74 @@
+//! Finds the lines that show only in colour. Red on grey, or a terminal's blue on black, can be as bright as its background.
+
+use crate::base::geometry::Rect;
+use crate::text::detect::contrast::{Contrast, VIVID};
+use crate::text::detect::{is_vivid, lines, writing};
+use crate::vision::frame::{Channel, Frame, Plane};
+
+/// Adds those in `band` that are wanted and not yet among `lines`.
+pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, lines: &mut Vec<(Rect, Contrast)>) {
+    for channel in [Channel::Blue, Channel::Red] {
+        let plane = frame.planes()[channel as usize];
+        let half_band = Rect { top: band.top / 2, bottom: band.bottom / 2, ..plane.bounds() };
+        let found = lines::find(plane, half_band, &|_| false).into_iter();
+        let mut pieces = Vec::from_iter(found.map(|rect| rect.scale(2).intersect(frame.layout.bounds())));
+        // The longest piece of a line has the truest top and bottom.
+        pieces.sort_by_key(|rect| -rect.width());
+        for rect in pieces.into_iter().filter(|rect| rect.width() >= 3 * rect.height() && is_wanted(rect)) {
+            // Measuring needs the whole plane enlarged, so it is spared where no colour is strong enough.
+            if lines.iter().any(|&(known, _)| rect.share_in(known) >= 0.2) || !is_vivid(frame, rect.grow(2, 2)) {
+                continue;
+            }
+            if let Some((rect, contrast)) = writing(frame, channel, rect).filter(|(_, it)| it.amount() >= VIVID) {
+                let beside = Vec::from_iter(lines.iter().map(|line| line.0).filter(|known| known.shares_row(rect)));
+                lines.push((extended(frame.channel(channel), rect, contrast, &beside), contrast));
+            }
+        }
+    }
+}
+
+/// `rect` with the rest of its line, up to any of the boxes `beside` it. Subsampled letters run together and leave few edges.
+fn extended(plane: Plane, rect: Rect, contrast: Contrast, beside: &[Rect]) -> Rect {
+    let is_ink = |x: i32, y: i32| contrast.intensity(plane.at(x, y)) > contrast.amount() / 2;
+    let (around, body) = (rect.grow(0, 2).intersect(plane.bounds()), rect.grow(0, -rect.height() / 4));
+    let is_free = |x: &i32| {
+        (0..plane.width as i32).contains(x)
+            && beside.iter().all(|other| !(other.left..other.right).contains(x))
+            && !(around.top..around.bottom).all(|y| is_ink(*x, y))
+    };
+    let last_ink = |from: i32, way: i32| {
+        let columns = (1..).map(|distance| from + way * distance).take_while(is_free);
+        let mut last = from;
+        for x in columns.filter(|&x| (body.top..body.bottom).any(|y| is_ink(x, y))) {
+            if 2 * (x - last).abs() > 3 * rect.height() {
+                break;
+            }
+            last = x;
+        }
+        if last == from { from } else { last + 2 * way }
+    };
+    if !contrast.is_on_plain {
+        return rect;
+    }
+    Rect { left: last_ink(rect.left, -1), right: last_ink(rect.right - 1, 1) + 1, ..rect }.intersect(plane.bounds())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_goes_on_over_spaces_and_stops_at_a_wide_gap_a_block_or_another_line() {
+        let contrast =
+            Contrast { channel: Channel::Blue, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let end = |last: Rect, beside: &[Rect]| {
+            let words = [20, 70, 120].map(|left| (Rect::new(left, 22, 40, 10), 16));
+            let frame = Frame::drawn(0.0, &[&words[..], &[(last, 16)]].concat());
+            let line = extended(frame.luma(), Rect::new(68, 20, 44, 14), contrast, beside);
+            (line.left, line.right)
+        };
+        let word = Rect::new(170, 22, 40, 10);
+        assert_eq!(end(word, &[]), (18, 212));
+        assert_eq!([end(word.shift(30, 0), &[]), end(word.grow(0, 10), &[]), end(word, &[word])], [(18, 162); 3]);
+    }
+}
