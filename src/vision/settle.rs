@@ -1,5 +1,7 @@
 //! Decides when a changed region is worth looking at for text.
 
+use std::ops::Range;
+
 use crate::base::geometry::Rect;
 use crate::vision::activity::Activity;
 use crate::vision::change::Change;
@@ -13,6 +15,8 @@ const REGION_GAP: i32 = 3;
 
 /// A frame of moving footage that is shown for no longer than this many seconds has not settled, however low the frame rate.
 const LONGEST_FRAME: f64 = 0.26;
+/// An animation of an interface is over in fewer seconds than this.
+const SHORTEST_FOOTAGE: f64 = 1.5;
 /// No ground of writing covers less of a region than this.
 const PLAIN_SHARE: f64 = 0.3;
 
@@ -26,6 +30,8 @@ pub struct Settling {
     sudden: Vec<Rect>,
     /// The seconds between looks at a region that does not settle.
     patience: f64,
+    /// When the latest unbroken run of large changes began and ended.
+    movement: Range<f64>,
 }
 
 impl Settling {
@@ -33,13 +39,16 @@ impl Settling {
     pub fn new(grid: Grid, now: f64, patience: f64) -> Self {
         let everything = vec![grid.bounds];
         let unseen_since = vec![Some(now); grid.count()];
-        Self { grid, unseen_since, regions: everything.clone(), sudden: everything, patience }
+        Self { grid, unseen_since, regions: everything.clone(), sudden: everything, patience, movement: now..now }
     }
 
     /// Notes a change, before `activity` hears of it.
     pub fn record(&mut self, change: &Change, time: f64, activity: &Activity) {
         if change.tiles.is_empty() {
             return;
+        }
+        if 32 * change.tiles.len() >= self.grid.count() {
+            self.movement = if time - self.movement.end <= LONGEST_FRAME { self.movement.start } else { time }..time;
         }
         for &tile in &change.tiles {
             self.unseen_since[tile].get_or_insert(time);
@@ -61,7 +70,7 @@ impl Settling {
         let wiped = self.dominated_by(&next.erased, next, 0.7);
         let has_settled = |region: Rect| {
             let still = now - activity.last_change_in(region);
-            still >= SETTLE && !(still <= LONGEST_FRAME && self.is_moving_footage(shown.luma(), region, next))
+            still >= SETTLE && !(still <= LONGEST_FRAME && self.is_moving_footage(shown, region, next))
         };
         let is_due = |region: &Rect| {
             self.sudden.contains(region)
@@ -89,11 +98,13 @@ impl Settling {
     }
 
     /// Finding lines in texture is slow, and seldom finds any.
-    fn is_moving_footage(&self, luma: Plane, region: Rect, next: &Change) -> bool {
+    fn is_moving_footage(&self, shown: &Frame, region: Rect, next: &Change) -> bool {
         let moving = || next.tiles.iter().filter(|&&tile| self.grid.rect(tile).overlaps(region)).count();
-        8 * region.area() >= self.grid.bounds.area()
+        shown.time <= self.movement.end
+            && shown.time - self.movement.start >= SHORTEST_FOOTAGE
+            && 8 * region.area() >= self.grid.bounds.area()
             && (8 * moving() * TILE * TILE) as i64 >= region.area()
-            && !has_plain_ground(luma, region)
+            && !has_plain_ground(shown.luma(), region)
     }
 
     /// The regions in which `tiles` are over `share` of the change, and somewhere wider than a pointer.
@@ -154,6 +165,6 @@ mod tests {
         };
         let (page, texture) = (scattered(800), scattered(9000));
         assert_eq!([looks(0.2, page), looks(0.3, texture)], [20, 20]);
-        assert!((7..=8).contains(&looks(0.2, texture)), "{}", looks(0.2, texture));
+        assert_eq!(looks(0.2, texture), 12);
     }
 }

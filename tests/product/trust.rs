@@ -57,6 +57,13 @@ fn a_bar_at_the_end_of_a_line_is_kept_and_the_tildes_after_a_file_are_not() {
 }
 
 #[test]
+fn a_row_of_hashes_and_the_quotes_after_small_letters_are_kept() {
+    let source = "files:\n  ###################\n  # Expected errors of the examples\n  version: \"latest\"\n  \
+                  reason: 'the module is missing'\n  ###################\n  command: run all the examples\n";
+    assert_eq!(document(&User::new(), &Vec::from_iter(source.lines().map(str::to_owned)))["text"], source);
+}
+
+#[test]
 fn a_document_that_does_not_balance_says_so() {
     let user = User::new();
     document(

@@ -17,6 +17,8 @@ const SHORTEST_STAY: f64 = 0.9;
 const LOOK_BACK: usize = 50;
 /// Edits move line numbers, so those of two fragments may overlap by this many.
 const STALE_NUMBERS: i64 = 3;
+/// In cells: how far all lines but one may be indented.
+const DEEPEST_INDENT: f64 = 8.5;
 
 pub fn documents(mut fragments: Vec<Fragment>) -> Vec<Document> {
     fragments.retain(is_worth_keeping);
@@ -119,6 +121,12 @@ impl Grid {
         let least = (0..lefts.len()).find(is_shared).map_or(0.0, |at| lefts[at]);
         let margin = median(lefts.iter().copied().filter(|&left| left >= least && left < least + 0.6 * cell));
         let margin = margin.unwrap_or(least);
+        // But the one key at the top of a YAML file does, if it is sure and in a column.
+        let sure = group.iter().flat_map(|fragment| &fragment.lines).filter(|it| it.is_worded() && !it.is_doubtful());
+        let outdents = sure.filter_map(DocumentLine::left).map(|left| (margin - left) / cell);
+        let outdents =
+            outdents.filter(|cells| (1.5..DEEPEST_INDENT).contains(cells) && (cells - cells.round()).abs() < 0.3);
+        let margin = margin - cell * outdents.fold(0.0, f64::max).round();
         Self {
             margin,
             cell: Some(cell),

@@ -65,6 +65,11 @@ impl<'a> DocumentLine<'a> {
         self.pieces.iter().filter(|piece| piece.text != UNREAD).map(|piece| letters(piece.text)).sum::<usize>() < 2
     }
 
+    /// It begins with a word, and so with no scrap of a border or of a line number.
+    pub fn is_worded(&self) -> bool {
+        self.pieces.first().is_some_and(|piece| piece.text.chars().take_while(|it| it.is_alphabetic()).count() >= 3)
+    }
+
     pub fn is_number(&self) -> bool {
         matches!(self.pieces[..], [piece] if piece.text.parse::<u32>().is_ok())
     }

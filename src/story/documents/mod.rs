@@ -174,6 +174,13 @@ mod tests {
     }
 
     #[test]
+    fn one_line_at_the_margin_indents_all_the_rest() {
+        let entries = (0..60).map(|at| format!("  entry_{}: some value {at}", "abcdefg".repeat(at % 3 + 1)));
+        let lines = Vec::from_iter(["files:".to_owned()].into_iter().chain(entries));
+        assert_eq!(texts(&scrolled(&lines, 12, 4)), [lines]);
+    }
+
+    #[test]
     fn line_numbers_are_removed_and_tell_the_size_of_a_gap() {
         let page = |times: &str, first: usize, lines: &[String]| {
             let line =

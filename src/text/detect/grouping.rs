@@ -44,12 +44,15 @@ impl RowIndex {
     }
 }
 
-pub fn group(mut components: Vec<Component>, vertical_rules: &Bits) -> Vec<Phrase> {
+/// No line is taller than `tallest`.
+pub fn group(mut components: Vec<Component>, vertical_rules: &Bits, tallest: i32) -> Vec<Phrase> {
     components.sort_by_key(|component| component.rect.left);
     let phrases = chain(&components, vertical_rules);
     let mut rows = RowIndex::default();
     phrases.iter().enumerate().for_each(|(at, phrase)| rows.add(at, phrase.rect));
-    let mut seeds: Vec<usize> = (0..phrases.len()).filter(|&at| phrases[at].is_body).collect();
+    // A table's grid can be one tall component, which would take the words in it for its punctuation.
+    let mut seeds =
+        Vec::from_iter((0..phrases.len()).filter(|&at| phrases[at].is_body && phrases[at].rect.height() <= tallest));
     // Strokes for their height: the long run of text comes before the icon beside it.
     seeds.sort_by_key(|&at| -(100 * phrases[at].strokes / (phrases[at].rect.height() + 10)));
     let mut taken = vec![false; phrases.len()];
@@ -64,6 +67,7 @@ pub fn group(mut components: Vec<Component>, vertical_rules: &Bits) -> Vec<Phras
         .zip(taken)
         .filter(|(phrase, is_taken)| !is_taken && (3..SHORTEST_GLYPH).contains(&phrase.rect.height()));
     let marks = lone_marks(marks.map(|(&phrase, _)| phrase), &lines);
+    lines.retain(|line| line.rect.height() <= tallest);
     [lines, marks].concat()
 }
 
@@ -156,11 +160,15 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
             {
                 continue;
             }
-            let is_quotes = other.rect.top <= core.top + 2
-                && 2 * on_row >= other.rect.height()
-                && 3 * other.rect.height() <= 2 * core.height()
+            // A seed of small letters does not reach up to the quotes, though its line may by now.
+            let is_over_seed = other.rect.top >= line.rect.top - 1
+                && other.rect.top < core.top
+                && other.rect.width() <= core.height()
+                && on_row > 0;
+            let is_quotes = 2 * gap <= core.height()
                 && other.rect.width() <= 2 * line.rect.height()
-                && 2 * gap <= core.height();
+                && 3 * other.rect.height() <= 2 * core.height()
+                && (is_at_top_of(other.rect, core) || (is_over_seed && is_at_top_of(other.rect, line.rect)));
             let is_mark = is_quotes || 2 * other.rect.height() < core.height() || other.rect.height() < SHORTEST_GLYPH;
             let fits = other.rect.top >= allowed.top && other.rect.bottom <= allowed.bottom;
             let belongs = if is_mark {
@@ -195,6 +203,10 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
         }
     }
     line
+}
+
+fn is_at_top_of(mark: Rect, row: Rect) -> bool {
+    mark.top <= row.top + 2 && 2 * row.intersect(mark).height() >= mark.height()
 }
 
 /// Whether a small thing beside `core` is part of its line, and not smaller text or part of the next line.

@@ -37,11 +37,9 @@ pub fn find(luma: Plane, band: Rect, is_vivid: Vividness) -> Vec<Rect> {
 }
 
 fn lines_in(edges: &Edges, rule_length: usize) -> Vec<Phrase> {
-    let mut lines = group(connected_components(edges), &edges.vertical_rules);
+    let mut lines = group(connected_components(edges), &edges.vertical_rules, 3 * rule_length as i32);
     // A lone stroke is a caret or a divider.
-    lines.retain(|Phrase { rect, .. }| {
-        rect.height() <= 3 * rule_length as i32 && 4 * rect.width() > rect.height() && rect.width() >= 5
-    });
+    lines.retain(|Phrase { rect, .. }| 4 * rect.width() > rect.height() && rect.width() >= 5);
     lines
 }
 

@@ -86,7 +86,7 @@ pub fn descent(ink: Plane) -> usize {
     if is_underscores { beyond } else { bare }
 }
 
-/// Gives back the letter under a block caret: a cell nearly full of ink, which reaches above the
+/// Gives back the letter under a block caret, or a word in reverse video: cells nearly full of ink, which reach above the
 /// other letters and below their baseline.
 pub fn invert_caret(intensities: &mut [u8], width: usize) {
     let height = intensities.len() / width;
@@ -97,7 +97,8 @@ pub fn invert_caret(intensities: &mut [u8], width: usize) {
     let extents: Vec<_> = (0..width).map(|x| (x, extent(x))).collect();
     for run in extents.chunk_by(|a, b| a.1 == b.1) {
         let (rows, left) = (run[0].1.clone(), run[0].0);
-        let is_cell = (36 * rows.len()..=65 * rows.len()).contains(&(100 * run.len())) && 10 * rows.len() >= 7 * height;
+        let is_one_cell = (36 * rows.len()..=65 * rows.len()).contains(&(100 * run.len()));
+        let is_cell = (is_one_cell || run.len() >= rows.len()) && 10 * rows.len() >= 7 * height;
         // In a short line the block would pass for the baseline itself, so only the other glyphs are asked.
         let spans_the_rest = || {
             let rest = intensities.chunks_exact(width).flat_map(|row| [&row[..left], &row[left + run.len()..]]);
@@ -129,5 +130,14 @@ mod tests {
                 assert!(pixels == plain, "{text}");
             }
         }
+    }
+
+    #[test]
+    fn a_word_in_reverse_video_is_given_back() {
+        let Drawn { pixels: plain, width, .. } = Drawn::new(dejavu::sans_mono::regular(), "# XXX needs a test", 21, 1);
+        let reversed = |(at, &ink): (usize, &u8)| if (20..51).contains(&(at % width)) { 255 - ink } else { ink };
+        let mut pixels = Vec::from_iter(plain.iter().enumerate().map(reversed));
+        invert_caret(&mut pixels, width);
+        assert!(pixels == plain);
     }
 }

@@ -59,6 +59,7 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
         for (Classified { vote, .. }, membership) in decoded.cells.iter_mut().zip(memberships) {
             *vote = membership.map_or(*vote, |membership| ballot.outcome(membership, vote));
         }
+        let is_too_low = is_too_low_for_letters(line, decoded.grid) && !decoded.has_letters();
         let (reading, first) = (decoded.reading(line), &mut line.reading);
         if splits_wide_characters(&first.text, &reading.text) {
             continue;
@@ -69,7 +70,7 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
         // A short label in a proportional font can fall on a grid by chance.
         let is_label = others.len() > 3 && first.text.chars().all(|it| it.is_alphabetic() || it == ' ');
         let is_outdone = own != others && (decoded.fit < CLEAR || is_faint || is_label);
-        if is_outdone && !first.has_doubt && first.confidence >= SURE {
+        if is_outdone && !is_too_low && !first.has_doubt && first.confidence >= SURE {
             first.has_doubt = own.len() == others.len() && !reading.has_doubt;
         } else {
             *first = reading;
@@ -81,6 +82,11 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
 /// misreadings, as kana are of carets.
 fn splits_wide_characters(first: &str, by_cells: &str) -> bool {
     first.matches(is_wide).count() > 1 && by_cells.contains(is_wide)
+}
+
+/// Enlarged to the height of a line, three quotes pass for `nnn`.
+fn is_too_low_for_letters(line: &ReadLine, grid: Grid) -> bool {
+    (line.bounds.height() as f32) < 0.9 * grid.pitch
 }
 
 fn around(lines: &[ReadLine], at: usize) -> impl Iterator<Item = usize> {
@@ -124,10 +130,14 @@ fn on_lent_grid(lines: &[ReadLine], own: &[Option<Decoded>], at: usize) -> Optio
         }
         let (fitted, regularity) = Grid::fitted(ink, lent.pitch);
         let is_on_grid = regularity > 0.08 && fitted.offset_from(lent.phase) < ON_GRID;
-        if is_on_grid || ink.width as f32 <= 4.0 * lent.pitch {
+        // Signs such as # touch, so a row of them has no rhythm.
+        let is_signs = line.reading.text.len() > 4 && !line.reading.text.contains(char::is_alphanumeric);
+        if is_on_grid || is_signs || ink.width as f32 <= 4.0 * lent.pitch {
             let decoded = Decoded::of(line, if is_on_grid { fitted } else { lent })?;
             let is_agreed = decoded.agreement + decoded.fit >= 1.5;
-            let is_better = line.reading.confidence < 75.0 && decoded.cells.len() > 1 && decoded.fit >= 0.75;
+            let is_weak =
+                line.reading.confidence < 75.0 || (is_too_low_for_letters(line, lent) && !decoded.has_letters());
+            let is_better = is_weak && decoded.cells.len() > 1 && decoded.fit >= 0.75;
             if ((is_agreed || is_better) && !decoded.joins_words(line)) || decoded.fit >= 0.92 {
                 return Some(decoded);
             }
@@ -142,7 +152,9 @@ fn on_lent_grid(lines: &[ReadLine], own: &[Option<Decoded>], at: usize) -> Optio
 
 impl Decoded {
     fn of(line: &ReadLine, grid: Grid) -> Option<Self> {
-        let read = Vec::from_iter(line.reading.text.chars().filter(|&character| character != ' '));
+        let is_low = is_too_low_for_letters(line, grid);
+        let read =
+            Vec::from_iter(line.reading.text.chars().filter(|&it| it != ' ' && !(is_low && it.is_alphanumeric())));
         let is_other_script = |&character: &char| is_wide(character) || (character.is_alphabetic() && character > 'ɏ');
         if read.iter().copied().filter(is_other_script).count() > 1 && !line.reading.has_doubt {
             return None;
@@ -160,6 +172,10 @@ impl Decoded {
         let classified =
             |((cell, seen), read): ((Cell, _), _)| Classified { vote: vote(seen, read, &cell), cell, read };
         Some(Self { grid, cells: cells.into_iter().zip(&seen).zip(aligned).map(classified).collect(), agreement, fit })
+    }
+
+    fn has_letters(&self) -> bool {
+        self.cells.iter().any(|it| character_of(likeliest(&it.vote)).is_none_or(char::is_alphanumeric))
     }
 
     /// A proportional line that merely looks regular gives itself away by running words together.
@@ -219,7 +235,10 @@ fn vote(seen: &Probabilities, read: Option<char>, cell: &Cell) -> Probabilities 
     if let Some(read) = read {
         // The case of these shows only against the rest of the line, which the first reading has seen.
         if "cosuvwxzCOSUVWXZ".contains(read) {
-            odds[class_of(read)] += std::mem::take(&mut odds[class_of(char::from(read as u8 ^ 0x20))]);
+            // Enough is left for many twins of the other case to overrule it.
+            let other_case = class_of(char::from(read as u8 ^ 0x20));
+            (odds[class_of(read)], odds[other_case]) =
+                (odds[class_of(read)] + 0.9 * odds[other_case], 0.1 * odds[other_case]);
         }
         odds[class_of(read)] *= match read {
             _ if matches!(canonical(read, Resemblance::Close), 'l' | 'o') => 8.0,

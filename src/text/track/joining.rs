@@ -148,6 +148,10 @@ mod tests {
 
     /// Of observations that all stood in one place.
     fn joined(seen: &[Seen]) -> Vec<String> {
+        joined_after(seen, |_| {})
+    }
+
+    fn joined_after(seen: &[Seen], change: impl Fn(&mut Observation)) -> Vec<String> {
         let observation = |(reading, &(time, end, text, _)): (usize, &Seen)| Observation {
             end,
             places: vec![Place { time, bounds: Rect::new(10, 10, 8 * text.len() as i32, 14) }],
@@ -164,8 +168,9 @@ mod tests {
             pane: [0, 640],
         };
         let reading = |&(.., text, confidence): &Seen| Reading { text: text.into(), confidence, ..Reading::default() };
-        let (lines, _) =
-            join(seen.iter().enumerate().map(observation).collect(), &Vec::from_iter(seen.iter().map(reading)));
+        let mut observations = Vec::from_iter(seen.iter().enumerate().map(observation));
+        observations.iter_mut().for_each(change);
+        let (lines, _) = join(observations, &Vec::from_iter(seen.iter().map(reading)));
         lines.iter().map(|JoinedLine { span, .. }| format!("{}-{} {}", span.start, span.end, span.text)).collect()
     }
 
@@ -189,6 +194,21 @@ mod tests {
         ];
         for (seen, expected) in cases {
             assert_eq!(joined(seen), expected);
+        }
+    }
+
+    #[test]
+    fn a_line_that_lacked_its_end_gets_it_when_it_has_scrolled() {
+        for texts in [["if let Some(it) = find(\"it\"", "if let Some(it) = find(\"it\") {"], ["call(it) };", "call(it"]]
+        {
+            let seen = [(0.0, 1.0, texts[0], 95.0), (1.0, 3.0, texts[1], 95.0)];
+            let moved = |seen: &mut Observation| {
+                let Place { time, bounds } = seen.places[0];
+                seen.places[0].bounds = bounds.shift(0, 400 - 200 * time as i32);
+                seen.places.extend((time > 0.0).then_some(Place { time: 2.0, bounds }));
+            };
+            let whole = texts.iter().max_by_key(|text| text.len()).unwrap();
+            assert_eq!(joined_after(&seen, moved), [format!("0-3 {whole}")]);
         }
     }
 

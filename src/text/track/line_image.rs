@@ -149,13 +149,16 @@ impl LineImage {
     }
 }
 
-/// Noise grows with the ink close by. A dim glyph gets its own limit, or any other could replace it beside a bright one.
+/// Noise grows with the ink nearby. A dim glyph gets its own limit, or any other could replace it beside a bright one.
 fn tolerances(intensities: &[u8], tints: &[u8], height: usize, contrast: Contrast) -> Vec<u8> {
-    let (nearby, own, tints) = (widen(intensities, (height / 5).max(2)), widen(intensities, 1), widen(tints, 2));
+    let (nearby, own, tints) = (widen(intensities, height / 2), widen(intensities, 1), widen(tints, 2));
+    let (glyph, amount) = (widen(intensities, (height / 5).max(2)), contrast.amount());
     let tolerance = |x: usize| {
-        let usual = (nearby[x] / 2).max(contrast.amount() / 4).max(14);
-        let is_coloured_ink = tints[x] >= VIVID * 2 / 3 && own[x] >= (contrast.amount() / 6).max(28);
-        if is_coloured_ink { usual.min(own[x] / 2 + 4) } else { usual }
+        let usual = (nearby[x] / 2).max(amount / 4).max(14);
+        let is_coloured = tints[x] >= VIVID * 2 / 3 && own[x] >= (amount / 6).max(28);
+        // Thin strokes are grey too, but strong ones stand close by.
+        let is_grey = own[x] >= (amount / 3).max(28) && glyph[x] <= nearby[x] / 2 + nearby[x] / 12;
+        if is_coloured || is_grey { usual.min(own[x] / 2 + 4) } else { usual }
     };
     (0..intensities.len()).map(tolerance).collect()
 }

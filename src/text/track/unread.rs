@@ -15,7 +15,9 @@ pub fn uncovered(unread: Vec<(bool, Span)>, read: &[JoinedLine]) -> Vec<Span> {
         begun += later;
         showing.retain(|other| other.span.end > time);
         let own = span.bounds_at(time);
-        let code = showing.iter().filter(|other| other.is_on_grid).map(|other| other.span.bounds_at(time));
+        // Its line number does not take a row from it.
+        let code = showing.iter().filter(|other| other.is_on_grid && other.span.text.parse::<u32>().is_err());
+        let code = code.map(|other| other.span.bounds_at(time));
         if showing.iter().all(|other| own.share_in(other.span.bounds_at(time)) < 0.3)
             && (is_textlike || is_row_among(own, &Vec::from_iter(code)))
         {
