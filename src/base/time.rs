@@ -82,6 +82,12 @@ fn with_decimals(seconds: f64, decimals: usize) -> String {
     }
 }
 
+/// The end of the times that `stamp` or `fine_stamp` would give as `seconds`.
+pub fn end_of_stamp(seconds: f64) -> f64 {
+    let is_whole = |unit: &f64| (seconds / unit - (seconds / unit).round()).abs() < 1e-3;
+    to_millisecond(seconds + [0.1, 0.01].into_iter().find(is_whole).unwrap_or(0.0))
+}
+
 pub fn to_millisecond(seconds: f64) -> f64 {
     (seconds * 1000.0).round() / 1000.0
 }
@@ -136,6 +142,11 @@ impl TimeRange {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stamp_stands_for_the_times_up_to_the_next() {
+        assert_eq!([2.6, 2.66, 2.667, 3600.0].map(end_of_stamp), [2.7, 2.67, 2.667, 3600.1]);
+    }
 
     #[test]
     fn times_are_read_as_people_write_them() {

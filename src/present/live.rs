@@ -173,8 +173,8 @@ pub fn windows(windows: &[Window]) -> String {
     };
     let rows: Vec<Row> = windows.iter().map(row).collect();
     format!(
-        "{} windows, by id, bounds and title:\n{}",
-        rows.len(),
+        "{}, by id, bounds and title:\n{}",
+        counted(rows.len(), "window"),
         abridged(&rows, PAGE, "`screenmind windows --json` has all.")
     )
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::base::time::{TimeRange, stamp};
+use crate::base::time::{TimeRange, end_of_stamp, exact_stamp, stamp};
 use crate::report::head;
 use crate::report::markdown::Row;
 use crate::report::view::View;
-use crate::report::{clock_time, heading, speech};
+use crate::report::{clock_time, heading, speech, text_rows};
 use crate::session::Session;
 use crate::session::span::UNREAD;
 use crate::story::doubles::without_doubles;
@@ -64,9 +64,17 @@ pub fn moment(session: &Session, track: &Track, time: f64) -> Vec<Row> {
     let mut rows =
         vec![Row::prose(format!("On screen at {}{clock}{}{ending}", stamp(time), frame.unwrap_or_default()))];
     rows.extend(text);
+    rows.extend(just_after(track, time));
     let near = TimeRange { start: time - EARSHOT, end: time + EARSHOT };
     rows.extend(speech::rows(None, &speech::within(session, near), " said"));
     rows
+}
+
+/// Times are printed rounded down, so the line that a reader came for may begin a moment after the time given for it.
+fn just_after(track: &Track, time: f64) -> Vec<Row> {
+    let coming = Vec::from_iter(track.spans[track.starting(time + INSTANT, end_of_stamp(time) - INSTANT)].iter());
+    let Some(first) = coming.first().map(|span| span.start) else { return Vec::new() };
+    [vec![Row::prose(format!("New just after, from {}:", exact_stamp(first)))], text_rows(&coming, first, "")].concat()
 }
 
 pub fn json(session: &Session, track: &Track, time: f64) -> Value {

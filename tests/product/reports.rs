@@ -33,6 +33,23 @@ fn part_of_a_report_includes_what_was_already_on_screen() {
 }
 
 #[test]
+fn the_time_printed_for_a_toast_leads_back_to_it() {
+    let (user, page) = (User::new(), Screen::terminal(&["$ make deploy"]));
+    let toast = Screen::terminal(&["$ make deploy", "Payment declined"]);
+    user.clip("a.mp4", [(page.clone(), 80), (toast, 3), (page, 40)]);
+    user.run(&["watch", "a.mp4"]);
+    assert_has(&user.run(&["search", "declined"]), &["in 1 session,", "seen 0:02.6 "]);
+    assert_has(
+        &user.run(&["read", "latest", "--time", "0:02.6"]),
+        &["New just after, from 0:02.667", "Payment declined"],
+    );
+    assert_has(&user.json(&["get-frame", "--time", "0:02.6"])["warnings"].to_string(), &["give the time 0:02.667"]);
+    let frame = user.json(&["get-frame", "--time", "0:02.667"]);
+    assert_eq!((&frame["index"], &frame["warnings"]), (&81.into(), &serde_json::json!([])));
+    assert!(!user.run(&["read", "latest", "--time", "2.5"]).contains("Payment"));
+}
+
+#[test]
 fn focus_puts_its_moments_first() {
     let (_, user) = watch(growing_log());
     let lead = |focus: &str| {

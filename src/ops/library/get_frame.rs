@@ -10,17 +10,18 @@ use crate::base::crop::Crop;
 use crate::base::files;
 use crate::base::geometry::Rect;
 use crate::base::task::Task;
-use crate::base::time::{ROUNDING, Time, exact_stamp};
+use crate::base::time::{ROUNDING, Time, end_of_stamp, exact_stamp};
 use crate::ops::library::footage::Footage;
 use crate::ops::library::picture_files::{in_home, open_picture, save};
 use crate::ops::library::redaction;
+use crate::session::Session;
 use crate::store::home::Home;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, SCREENSHOT_FILE};
 use crate::store::sessions::{Sessions, Stored};
 use crate::vision::picture;
 
 pub struct Request {
-    /// May be left out where `path` names it.
+    /// The one that `path` is in, or else the latest.
     pub session: Option<String>,
     pub time: Option<Time>,
     pub index: Option<u64>,
@@ -88,6 +89,7 @@ pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture>
         Some(crop) => picture::cut(&full.image, crop.rescale(full.size, picture::bounds(&full.image))),
         None => full.image,
     };
+    let just_missed = request.time.and_then(|Time(time)| just_missed(&stored.session, time));
     let name = full.moment.map_or_else(|| files::digest(&format!("{file:?}")), |(_, index)| format!("frame-{index}"));
     let part = crop.map(|crop| format!("-{crop}").replace(" at ", "-").replace(',', "-")).unwrap_or_default();
     Ok(Picture {
@@ -98,8 +100,16 @@ pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture>
         width: image.width(),
         height: image.height(),
         crop,
-        warnings: full.warning.into_iter().collect(),
+        warnings: full.warning.into_iter().chain(just_missed).collect(),
     })
+}
+
+/// Times are printed rounded down, so what a reader came for may begin a frame or two after the time given for it.
+fn just_missed(session: &Session, time: f64) -> Option<String> {
+    let starts = session.text.iter().map(|span| span.start).chain(session.events.iter().map(|event| event.start));
+    let next =
+        starts.filter(|&start| start > time + ROUNDING && start < end_of_stamp(time) - ROUNDING).reduce(f64::min)?;
+    Some(format!("Something appears just after this frame. For that, give the time {}.", exact_stamp(next)))
 }
 
 /// The session, and the file that `path` names.
@@ -107,7 +117,7 @@ fn locate(home: &Home, request: &Request) -> Result<(Stored, Option<PathBuf>)> {
     let sessions = Sessions::of(home);
     let named = request.session.as_deref().map(|name| sessions.open(name)).transpose()?;
     let Some(path) = &request.path else {
-        return Ok((named.context("Give a session: its id, its folder, or `latest`.")?, None));
+        return Ok((named.map_or_else(|| sessions.open("latest"), Ok)?, None));
     };
     let path = files::expanded(&path.to_string_lossy());
     let beside = named.as_ref().map(|stored| stored.folder.join(&path)).filter(|beside| beside.exists());

@@ -40,7 +40,8 @@ pub fn recordings(config: &Config) -> Result<Vec<VideoFile>> {
             Ok(found) => all.extend(found),
             // macOS may deny a folder, and what is newest elsewhere would then be the wrong recording.
             Err(error) if folders.len() == 1 || error.kind() != std::io::ErrorKind::NotFound => bail!(
-                "Could not open capture_dir, {}: {error}. Give the recording's path, or set capture_dir in config.json.",
+                "Could not open {}, where recordings are looked for: {error}. Give the recording's path, or set capture_dir in \
+                 config.json.",
                 folder.display()
             ),
             Err(_) => {}

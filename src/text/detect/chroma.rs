@@ -2,7 +2,7 @@
 
 use crate::base::geometry::Rect;
 use crate::text::detect::contrast::{Contrast, VIVID};
-use crate::text::detect::{is_vivid, lines, writing};
+use crate::text::detect::{chroma_range, lines, writing};
 use crate::vision::frame::{Channel, Frame, Plane};
 
 /// Adds those in `band` that are wanted and not yet among `lines`.
@@ -16,7 +16,9 @@ pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, l
         pieces.sort_by_key(|rect| -rect.width());
         for rect in pieces.into_iter().filter(|rect| rect.width() >= 3 * rect.height() && is_wanted(rect)) {
             // Measuring needs the whole plane enlarged, so it is spared where no colour is strong enough.
-            if lines.iter().any(|&(known, _)| rect.share_in(known) >= 0.2) || !is_vivid(frame, rect.grow(2, 2)) {
+            if lines.iter().any(|&(known, _)| rect.share_in(known) >= 0.2)
+                || chroma_range(frame, rect.grow(2, 2)) < VIVID * 3 / 4
+            {
                 continue;
             }
             if let Some((rect, contrast)) = writing(frame, channel, rect).filter(|(_, it)| it.amount() >= VIVID) {
@@ -29,6 +31,9 @@ pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, l
 
 /// `rect` with the rest of its line, up to any of the boxes `beside` it. Subsampled letters run together and leave few edges.
 fn extended(plane: Plane, rect: Rect, contrast: Contrast, beside: &[Rect]) -> Rect {
+    if !contrast.is_on_plain {
+        return rect;
+    }
     let is_ink = |x: i32, y: i32| contrast.intensity(plane.at(x, y)) > contrast.amount() / 2;
     let (around, body) = (rect.grow(0, 2).intersect(plane.bounds()), rect.grow(0, -rect.height() / 4));
     let is_free = |x: &i32| {
@@ -47,9 +52,6 @@ fn extended(plane: Plane, rect: Rect, contrast: Contrast, beside: &[Rect]) -> Re
         }
         if last == from { from } else { last + 2 * way }
     };
-    if !contrast.is_on_plain {
-        return rect;
-    }
     Rect { left: last_ink(rect.left, -1), right: last_ink(rect.right - 1, 1) + 1, ..rect }.intersect(plane.bounds())
 }
 

@@ -19,7 +19,7 @@ use crate::base::geometry::Rect;
 use crate::text::detect::caret::without_caret;
 use crate::text::detect::contrast::{Contrast, VIVID};
 use crate::text::detect::fallback::FallbackDetector;
-use crate::vision::frame::{Channel, Frame};
+use crate::vision::frame::{Channel, Frame, Plane};
 
 pub trait LineDetector {
     /// The lines in and beside `areas`, but for those in the `settled` boxes.
@@ -49,7 +49,7 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
     let is_near = |rect: &Rect| areas.iter().any(|area| area.overlaps(rect.grow(2 * rect.height(), 0)));
     let mut lines = Vec::new();
     for band in bands(frame.layout.bounds(), areas) {
-        let boxes = lines::find(frame.luma(), band, &|area| is_vivid(frame, area));
+        let boxes = lines::find(frame.luma(), band, &|area| chroma_range(frame, area) >= VIVID);
         let mut pieces = Vec::new();
         for rect in boxes.iter().copied().filter(is_near) {
             let rect = borders::within_edges(frame.luma(), rect);
@@ -98,13 +98,16 @@ fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Contrast)>) -> Vec<(Rect, Cont
     lines
 }
 
-fn is_vivid(frame: &Frame, area: Rect) -> bool {
-    frame.planes()[1..].iter().any(|plane| {
+/// How far the colours in `area` are apart, in the chroma plane in which that is more.
+fn chroma_range(frame: &Frame, area: Rect) -> u8 {
+    let [_, blue, red] = frame.planes();
+    let range = |plane: Plane| {
         let inside = Some(area.halved().intersect(plane.bounds())).filter(|inside| inside.width() > 0);
         let levels = inside.into_iter().flat_map(|inside| plane.rows(inside)).flatten();
         let (least, most) = levels.fold((u8::MAX, 0), |(least, most), &level| (level.min(least), level.max(most)));
-        most.saturating_sub(least) >= VIVID
-    })
+        most.saturating_sub(least)
+    };
+    range(blue).max(range(red))
 }
 
 /// Full-width strips that cover `areas`, with enough margin for a finder to tell a rule from a stem.
