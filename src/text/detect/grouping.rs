@@ -205,8 +205,9 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
     line
 }
 
+/// In some fonts brackets rise well above the quotes.
 fn is_at_top_of(mark: Rect, row: Rect) -> bool {
-    mark.top <= row.top + 2 && 2 * row.intersect(mark).height() >= mark.height()
+    mark.top <= row.top + (row.height() / 5).max(2) && 2 * row.intersect(mark).height() >= mark.height()
 }
 
 /// Whether a small thing beside `core` is part of its line, and not smaller text or part of the next line.
@@ -275,6 +276,12 @@ mod tests {
         let (core, mark) = (Rect::new(85, 176, 178, 16), |rect| Phrase { rect, strokes: 5, is_body: false });
         let marks = [Rect::new(90, 195, 3, 5), Rect::new(90, 194, 9, 2), Rect::new(90, 188, 4, 6)];
         assert_eq!(marks.map(|rect| is_punctuation_of(mark(rect), core, std::iter::empty())), [false, true, true]);
+    }
+
+    #[test]
+    fn quotes_may_stand_a_little_under_the_top_of_tall_brackets() {
+        let row = Rect::new(34, 68, 197, 20);
+        assert_eq!([65, 71, 76, 60].map(|top| is_at_top_of(Rect::new(4, top, 28, 6), row)), [true, true, false, false]);
     }
 
     #[test]
