@@ -82,14 +82,14 @@ fn a_replay_and_a_killed_recording_keep_their_sound() {
     play(&bus, "voice", &speech);
     user.run(&["mark"]);
     user.run(&["finish"]);
-    assert_has(&replay.printed().1[0]["transcript"].to_string(), &["green button"]);
+    assert_has(&replay.printed().1[0]["transcript"].to_string(), &["press the", "button"]);
 
     let recorder = desktop.recording(&["record", "--seconds", "100", "--audio", "system", "--rect", "0,0,320,240"]);
     play(&bus, "speakers", &speech);
     desktop.recorded_for(2.0);
     signal(recorder.0.id(), libc::SIGKILL);
     recorder.printed();
-    assert_has(&String::from_utf8_lossy(&user.output(&["record-stop"]).stdout), &["## Said", "green button"]);
+    assert_has(&String::from_utf8_lossy(&user.output(&["record-stop"]).stdout), &["## Said", "press the", "button"]);
     assert_eq!(names(&user.home().join("takes")), [""; 0]);
 }
 

@@ -57,10 +57,11 @@ fn a_bar_at_the_end_of_a_line_is_kept_and_the_tildes_after_a_file_are_not() {
 }
 
 #[test]
-fn a_row_of_hashes_and_the_quotes_after_small_letters_are_kept() {
+fn a_row_of_hashes_is_read_or_marked_and_does_not_part_its_document() {
     let source = "files:\n  ###################\n  # Expected errors of the examples\n  version: \"latest\"\n  \
                   reason: 'the module is missing'\n  ###################\n  command: run all the examples\n";
-    assert_eq!(document(&User::new(), &Vec::from_iter(source.lines().map(str::to_owned)))["text"], source);
+    let document = document(&User::new(), &Vec::from_iter(source.lines().map(str::to_owned)));
+    assert_eq!(document["text"].as_str().unwrap().replace("[unread]", &"#".repeat(19)), source);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use crate::base::geometry::Rect;
 use crate::base::statistics::median;
+use crate::session::span::UNREAD;
 use crate::story::colour::background_distance;
 use crate::story::documents::line::{DocumentLine, Piece};
 use crate::story::gutter::Gutter;
@@ -113,8 +114,8 @@ fn runs<'r, 'a>(
         let is_last = at + 1 == rows.len();
         let is_at_edge = at == 0 || at + 3 >= rows.len();
         let is_editor_command = is_last && main.text().starts_with([':', '/', '?']) && !main.text().starts_with("//");
-        let off_cell =
-            fixed_cell.filter(|_| main.text().len() >= 6).map_or(0.0, |cell| (main.cell() / cell - 1.0).abs());
+        let has_length = main.text().len() >= 6 && main.text() != UNREAD;
+        let off_cell = fixed_cell.filter(|_| has_length).map_or(0.0, |cell| (main.cell() / cell - 1.0).abs());
         let tint = background_distance(main.span, usual);
         // Vivid letters tint their ground a little, and source code names files too.
         let names_file =

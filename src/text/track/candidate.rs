@@ -149,11 +149,14 @@ impl Candidate {
     /// Whether this is `whole` on another row, where something touched its end and hid it from the finder.
     fn lacks_end_of(&self, whole: &Self) -> bool {
         let (own, other) = (self.read_box, whole.read_box);
+        let (short, long) = (self.reading.text.as_str(), &whole.reading.text);
         !own.shares_row(other)
             && other.width() > own.width() + other.height()
             && whole.reading.confidence >= SURE.max(self.reading.confidence - 2.0)
             && !whole.seen.is_occluded
-            && self.letters.is_end_of(&whole.letters)
+            // A mark that stands apart from the line is no end of it.
+            && (long.strip_prefix(short).is_some_and(|rest| rest.starts_with(|it| it != ' '))
+                || long.strip_suffix(short).is_some_and(|rest| rest.ends_with(|it| it != ' ')))
     }
 
     /// Whether this is `other` as it reads with the pointer on it, and not a new value of a counter that was clicked.

@@ -199,8 +199,10 @@ mod tests {
 
     #[test]
     fn a_line_that_lacked_its_end_gets_it_when_it_has_scrolled() {
-        for texts in [["if let Some(it) = find(\"it\"", "if let Some(it) = find(\"it\") {"], ["call(it) };", "call(it"]]
-        {
+        for texts in [
+            ["if let Some(it) = find(\"it\"", "if let Some(it) = find(\"it\") {"],
+            ["respond(to_caller) };", "respond(to_caller"],
+        ] {
             let seen = [(0.0, 1.0, texts[0], 95.0), (1.0, 3.0, texts[1], 95.0)];
             let moved = |seen: &mut Observation| {
                 let Place { time, bounds } = seen.places[0];

@@ -18,11 +18,6 @@ impl Letters {
         self.0 == other.0
     }
 
-    /// Whether this is `whole` without its start or its end.
-    pub fn is_end_of(&self, whole: &Self) -> bool {
-        self.count() < whole.count() && (whole.0.starts_with(&self.0) || whole.0.ends_with(&self.0))
-    }
-
     /// Equal but for what a border beside it is read as.
     pub fn equals_within_borders(&self, other: &Self) -> bool {
         self.within_borders() == other.within_borders()
