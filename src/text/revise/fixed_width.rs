@@ -235,10 +235,7 @@ fn vote(seen: &Probabilities, read: Option<char>, cell: &Cell) -> Probabilities 
     if let Some(read) = read {
         // The case of these shows only against the rest of the line, which the first reading has seen.
         if "cosuvwxzCOSUVWXZ".contains(read) {
-            // Enough is left for many twins of the other case to overrule it.
-            let other_case = class_of(char::from(read as u8 ^ 0x20));
-            (odds[class_of(read)], odds[other_case]) =
-                (odds[class_of(read)] + 0.9 * odds[other_case], 0.1 * odds[other_case]);
+            odds[class_of(read)] += std::mem::take(&mut odds[class_of(char::from(read as u8 ^ 0x20))]);
         }
         odds[class_of(read)] *= match read {
             _ if matches!(canonical(read, Resemblance::Close), 'l' | 'o') => 8.0,
