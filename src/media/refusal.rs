@@ -43,10 +43,15 @@ const OTHER_KINDS: [(&str, &str); 8] = [
     (r"^%PDF-", "is a PDF, not a recording."),
 ];
 
-pub fn refuse_other_kinds(path: &Path) -> Result<()> {
+fn opening(path: &Path) -> Result<Vec<u8>> {
     let mut opening = Vec::new();
     let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut opening));
     read.with_context(|| format!("Could not read {}", path.display()))?;
+    Ok(opening)
+}
+
+pub fn refuse_other_kinds(path: &Path) -> Result<()> {
+    let opening = opening(path)?;
     // Nearly every container has a zero byte at its start, and then no pattern need be compiled.
     if opening.first() == Some(&0) {
         return Ok(());
@@ -62,7 +67,9 @@ pub fn refuse_other_kinds(path: &Path) -> Result<()> {
 /// From ffmpeg's failure to its cause.
 pub fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
     let Some(failure) = error.downcast_ref::<Failure>() else { return error };
-    if failure.complaints.iter().any(|complaint| complaint.contains("moov atom not found")) {
+    // ffmpeg says this of anything named .mp4. A real one begins with the size of a small box.
+    let is_mp4 = || opening(path).is_ok_and(|opening| opening.first() == Some(&0));
+    if failure.complaints.iter().any(|complaint| complaint.contains("moov atom not found")) && is_mp4() {
         return anyhow!(
             "{} is incomplete (moov atom not found): it is still being written, or was cut off. Wait for the recording or copy to finish, or make it again.",
             path.display()

@@ -22,10 +22,7 @@ fn a_folder_is_watched_past_a_bad_file_and_only_once() {
         summaries.push(String::from_utf8(output.stderr).unwrap());
         user.note("videos/a.mp4", "First");
     }
-    assert_has(
-        &summaries[0],
-        &["b.mp4 is incomplete", "Nothing in Desktop matches", "1 watched, 0 skipped", "2 failed"],
-    );
+    assert_has(&summaries[0], &["b.mp4 is damaged", "Nothing in Desktop matches", "1 watched, 0 skipped", "2 failed"]);
     assert_has(&summaries[1], &["1 watched, 1 skipped"]);
 }
 

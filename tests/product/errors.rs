@@ -8,10 +8,11 @@ fn a_file_that_cannot_be_watched_is_explained() {
     let user = User::new();
     let whole = std::fs::read(user.note("good.mp4", "Fine")).unwrap();
     let playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\ngood.mp4\n#EXT-X-ENDLIST\n";
-    let files: [(&str, &[u8]); 5] = [
+    let files: [(&str, &[u8]); 6] = [
         ("empty.mp4", b""),
         ("cut.mp4", &whole[..whole.len() / 2]),
         ("junk.mkv", &[7; 5000]),
+        ("junk.mp4", &[7; 5000]),
         ("list.m3u8", playlist),
         ("list.mp4", b"ffconcat version 1.0\nfile good.mp4\n"),
     ];
@@ -22,6 +23,7 @@ fn a_file_that_cannot_be_watched_is_explained() {
         ("empty.mp4", ["is empty", "wait for"]),
         ("cut.mp4", ["incomplete", "Wait for the recording"]),
         ("junk.mkv", ["damaged", "Check that it plays"]),
+        ("junk.mp4", ["damaged", "Check that it plays"]),
         ("list.m3u8", ["playlist", "the video itself"]),
         ("list.mp4", ["playlist", "the video itself"]),
     ] {
