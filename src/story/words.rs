@@ -69,6 +69,7 @@ pub fn is_status(text: &str) -> bool {
         pattern(concat!(
             r"^\W*(INSERT|VISUAL( LINE| BLOCK)?|REPLACE)\W*--|^\d+, ?\d+(-\d+)?( +(All|Top|Bot|\d+%))?$",
             r#"|\bLn ?\d+, ?Col ?\d+|\d% ?\| ?\d+:\d*|" (\[New\]|.*\d+L, \d+[BC]\b)|^\(END\)$|GNU nano \d|\^[GX] (Get )?(Help|Exit)"#,
+            r"|\[ ?(Read|Wrote) \d+ lines? ?\]",
         ))
     });
     STATUS.is_match(text)
@@ -87,6 +88,12 @@ mod tests {
         for line in ["$ 40 a month", "50% done", "write to ann@example.org today", "# a comment", "x = a % b"] {
             assert_eq!(command(line), None, "{line}");
         }
+    }
+
+    #[test]
+    fn an_editors_message_is_not_part_of_its_file() {
+        assert!(is_status("[ Read 74 lines ]") && is_status("-- INSERT --"));
+        assert!(!is_status("# Read 74 lines at once"));
     }
 
     #[test]

@@ -147,8 +147,12 @@ impl Grid {
         for (at, piece) in line.pieces.iter().enumerate() {
             // Two marks side by side may have been found as two lines.
             let gap = |before: &Piece| f64::from(piece.source.bounds.left - before.source.bounds.right);
-            let is_adjacent =
-                line.pieces[..at].last().zip(self.cell).is_some_and(|(before, cell)| gap(before) < cell / 2.0);
+            let cells = line.pieces[..at].last().zip(self.cell).map(|(before, cell)| gap(before) / cell);
+            let is_adjacent = cells.is_some_and(|cells| cells < 0.5);
+            if let Some(cells) = cells.filter(|&cells| cells < -0.5 && piece.left.is_some()) {
+                text += without_overlap(&text, piece.text, (-cells).round() as usize);
+                continue;
+            }
             let least = usize::from(!text.is_empty() && !is_adjacent);
             let spaces =
                 self.column(piece).map_or(3 * least, |column| column.saturating_sub(columns(&text)).max(least));
@@ -158,4 +162,11 @@ impl Grid {
         }
         text
     }
+}
+
+/// `next` without what `text` already ends with, where the two were read from about `cells` of the same cells.
+fn without_overlap<'a>(text: &str, next: &'a str, cells: usize) -> &'a str {
+    let lengths = [cells, cells + 1, cells - 1].into_iter().filter(|&length| length > 0);
+    let mut splits = lengths.filter_map(|length| next.split_at_checked(length));
+    splits.find(|(shared, _)| text.ends_with(shared)).map_or(next, |(_, rest)| rest)
 }

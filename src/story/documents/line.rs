@@ -81,7 +81,8 @@ impl<'a> DocumentLine<'a> {
     }
 
     pub fn left(&self) -> Option<f64> {
-        self.pieces.first().filter(|piece| piece.left_by_length.is_none())?.left
+        // What could not be read may have taken a border or a number into its box.
+        self.pieces.first().filter(|piece| piece.left_by_length.is_none() && piece.text != UNREAD)?.left
     }
 
     pub fn shift(&mut self, distance: f64) {

@@ -174,6 +174,21 @@ mod tests {
     }
 
     #[test]
+    fn pieces_of_a_row_that_overlap_give_their_shared_letters_once() {
+        let mut lines = source()[..8].to_vec();
+        let script = String::from_iter(lines.iter().enumerate().map(|(row, text)| format!("0-9 {row} | {text}\n")));
+        lines.push("def price_of_all(basket):".to_owned());
+        assert_eq!(texts(&(script + "0-9 8 | def price_of_all(bas\n0-9 8:17 | basket):")), [lines]);
+    }
+
+    #[test]
+    fn an_unread_row_does_not_set_the_margin() {
+        let rows = source().into_iter().enumerate().map(|(row, text)| format!("0-9 {}:2 | {text}\n", row + 1));
+        let script = "0-9 0 | [unread]\n".to_owned() + &String::from_iter(rows);
+        assert_eq!(texts(&script)[0][1..], source());
+    }
+
+    #[test]
     fn one_line_at_the_margin_indents_all_the_rest() {
         let entries = (0..60).map(|at| format!("  entry_{}: some value {at}", "abcdefg".repeat(at % 3 + 1)));
         let lines = Vec::from_iter(["files:".to_owned()].into_iter().chain(entries));

@@ -115,7 +115,9 @@ fn runs<'r, 'a>(
         let is_at_edge = at == 0 || at + 3 >= rows.len();
         let is_editor_command = is_last && main.text().starts_with([':', '/', '?']) && !main.text().starts_with("//");
         let has_length = main.text().len() >= 6 && main.text() != UNREAD;
-        let off_cell = fixed_cell.filter(|_| has_length).map_or(0.0, |cell| (main.cell() / cell - 1.0).abs());
+        // A box is a pixel or two out, which is much in a short line.
+        let error = 2.0 / f64::from(main.bounds.width());
+        let off_cell = fixed_cell.filter(|_| has_length).map_or(0.0, |cell| (main.cell() / cell - 1.0).abs() - error);
         let tint = background_distance(main.span, usual);
         // Vivid letters tint their ground a little, and source code names files too.
         let names_file =

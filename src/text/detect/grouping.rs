@@ -166,7 +166,7 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
                 && other.rect.width() <= core.height()
                 && on_row > 0;
             let is_quotes = 2 * gap <= core.height()
-                && other.rect.width() <= 2 * line.rect.height()
+                && is_as_narrow_as_quotes(other.rect, line.rect)
                 && 3 * other.rect.height() <= 2 * core.height()
                 && (is_at_top_of(other.rect, core) || (is_over_seed && is_at_top_of(other.rect, line.rect)));
             let is_mark = is_quotes || 2 * other.rect.height() < core.height() || other.rect.height() < SHORTEST_GLYPH;
@@ -203,6 +203,11 @@ fn grow(seed: usize, phrases: &[Phrase], rows: &RowIndex, taken: &mut [bool], ve
         }
     }
     line
+}
+
+/// Three cells are more than twice as wide as a line without descenders is tall.
+fn is_as_narrow_as_quotes(mark: Rect, row: Rect) -> bool {
+    2 * mark.width() <= 5 * row.height()
 }
 
 /// In some fonts brackets rise well above the quotes.
@@ -282,6 +287,12 @@ mod tests {
     fn quotes_may_stand_a_little_under_the_top_of_tall_brackets() {
         let row = Rect::new(34, 68, 197, 20);
         assert_eq!([65, 71, 76, 60].map(|top| is_at_top_of(Rect::new(4, top, 28, 6), row)), [true, true, false, false]);
+    }
+
+    #[test]
+    fn three_quotes_may_open_a_line_without_descenders() {
+        let row = Rect::new(113, 286, 188, 13);
+        assert_eq!([28, 40].map(|width| is_as_narrow_as_quotes(Rect::new(84, 286, width, 7), row)), [true, false]);
     }
 
     #[test]
