@@ -2,7 +2,7 @@
 
 use crate::base::geometry::Rect;
 use crate::base::statistics::median;
-use crate::session::span::{SAME_EDGE, UNREAD};
+use crate::session::span::SAME_EDGE;
 use crate::story::colour::background_distance;
 use crate::story::track::Placed;
 use crate::story::words::columns;
@@ -42,7 +42,7 @@ pub fn bounds<'a>(lines: impl IntoIterator<Item = &'a Placed<'a>>) -> Rect {
 
 /// The usual width of a character, and whether all have that width.
 pub fn cell<'a>(lines: impl IntoIterator<Item = &'a Placed<'a>>) -> Option<(f64, bool)> {
-    let long: Vec<&Placed> = lines.into_iter().filter(|line| line.text().len() >= 6 && line.text() != UNREAD).collect();
+    let long: Vec<&Placed> = lines.into_iter().filter(|line| line.has_reliable_cell()).collect();
     let cell = median(long.iter().map(|line| line.cell())).filter(|&cell| cell > 0.0)?;
     let fits = |line: &&&Placed| (line.cell() - cell).abs() * (columns(line.text()) as f64) < 0.55 * cell;
     Some((cell, 10 * long.iter().filter(fits).count() >= 7 * long.len()))

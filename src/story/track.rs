@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::base::geometry::Rect;
+use crate::base::secrets::MASK;
 use crate::base::sorted::between;
-use crate::session::span::Span;
+use crate::session::span::{Span, UNREAD};
 
 /// What is on screen is noted at every so many spans.
 const STRIDE: usize = 64;
@@ -40,6 +41,11 @@ impl<'a> Placed<'a> {
     /// The mean width of its characters, allowing for the bare sides of the first and last.
     pub fn cell(&self) -> f64 {
         f64::from(self.bounds.width()) / (super::words::columns(self.text()) as f64 - 0.2).max(0.8)
+    }
+
+    /// Whether its text is long enough for `cell` to be trusted, and is what fills its box.
+    pub fn has_reliable_cell(&self) -> bool {
+        self.text().len() >= 6 && self.text() != UNREAD && !self.text().contains(MASK)
     }
 }
 

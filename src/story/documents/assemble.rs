@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::base::statistics::median;
 use crate::base::time::TimeRange;
 use crate::story::documents::fragment::Fragment;
-use crate::story::documents::line::{DocumentLine, Piece};
+use crate::story::documents::line::{DocumentLine, Piece, without_overlap};
 use crate::story::documents::{Document, Entry};
 use crate::story::layout::cell;
 use crate::story::words::columns;
@@ -162,11 +162,4 @@ impl Grid {
         }
         text
     }
-}
-
-/// `next` without what `text` already ends with, where the two were read from about `cells` of the same cells.
-fn without_overlap<'a>(text: &str, next: &'a str, cells: usize) -> &'a str {
-    let lengths = [cells, cells + 1, cells - 1].into_iter().filter(|&length| length > 0);
-    let mut splits = lengths.filter_map(|length| next.split_at_checked(length));
-    splits.find(|(shared, _)| text.ends_with(shared)).map_or(next, |(_, rest)| rest)
 }

@@ -131,6 +131,13 @@ impl<'a> DocumentLine<'a> {
     }
 }
 
+/// `next` without what `text` already ends with, where the two were read from about `cells` of the same cells.
+pub fn without_overlap<'a>(text: &str, next: &'a str, cells: usize) -> &'a str {
+    let lengths = [cells, cells + 1, cells.saturating_sub(1)].into_iter().filter(|&length| length > 0);
+    let mut splits = lengths.filter_map(|length| next.split_at_checked(length));
+    splits.find(|(shared, _)| text.ends_with(shared)).map_or(next, |(_, rest)| rest)
+}
+
 /// Punctuation is the first thing to be lost from a line at the edge of its pane.
 fn bare(text: &str) -> String {
     text.replace(|c: char| !c.is_alphanumeric(), "")

@@ -178,7 +178,20 @@ mod tests {
         let mut lines = source()[..8].to_vec();
         let script = String::from_iter(lines.iter().enumerate().map(|(row, text)| format!("0-9 {row} | {text}\n")));
         lines.push("def price_of_all(basket):".to_owned());
-        assert_eq!(texts(&(script + "0-9 8 | def price_of_all(bas\n0-9 8:17 | basket):")), [lines]);
+        for rest in ["17 | basket):", "4 | price_of_all(basket):"] {
+            assert_eq!(texts(&format!("{script}0-9 8 | def price_of_all(bas\n0-9 8:{rest}")), [&lines[..]], "{rest}");
+        }
+    }
+
+    #[test]
+    fn a_masked_line_does_not_part_its_file() {
+        let mut lines = source();
+        lines[7] = "    password = 'a long and secret phrase'".to_owned();
+        let mut spans =
+            spans(&String::from_iter(lines.iter().enumerate().map(|(row, it)| format!("0-9 {row} | {it}\n"))));
+        "password = '[masked]'".clone_into(&mut spans[7].text);
+        let lengths = Vec::from_iter(story(&spans).documents().iter().map(|document| document.lines.len()));
+        assert_eq!(lengths, [lines.len()]);
     }
 
     #[test]

@@ -2,11 +2,10 @@
 
 use crate::base::geometry::Rect;
 use crate::base::statistics::median;
-use crate::session::span::UNREAD;
 use crate::story::colour::background_distance;
-use crate::story::documents::line::{DocumentLine, Piece};
+use crate::story::documents::line::{DocumentLine, Piece, without_overlap};
 use crate::story::gutter::Gutter;
-use crate::story::layout::{TextRow, cell};
+use crate::story::layout::{Pane, TextRow, cell};
 use crate::story::scroll::{Scrolls, has_scrolled};
 use crate::story::track::Placed;
 use crate::story::words::{command, file_names, is_status};
@@ -34,7 +33,7 @@ pub struct Viewport<'a> {
 
 pub fn viewports<'a>(screen: Vec<Placed<'a>>, scrolls: &Scrolls) -> Vec<Viewport<'a>> {
     let mut viewports = Vec::new();
-    for pane in layout::panes(without_inverse_gutter(&screen)) {
+    for pane in layout::panes(without_inverse_gutter(&screen)).into_iter().map(with_overlaps_joined) {
         let gutter = gutter::find(pane.iter().flatten())
             .into_iter()
             .filter(|gutter| {
@@ -71,6 +70,26 @@ fn without_inverse_gutter<'a>(screen: &[Placed<'a>]) -> Vec<Placed<'a>> {
     let is_in_strip =
         |line: &Placed| line.bounds.grow(0, i32::MAX / 4).overlaps(strip) && line.bounds.right <= strip.right + 4;
     screen.iter().copied().filter(|line| !is_in_strip(line)).collect()
+}
+
+/// Two readings that share some letters of a line are laid out as two rows, but are one.
+fn with_overlaps_joined(mut pane: Pane) -> Pane {
+    let continues = |first: &Placed, next: &Placed| {
+        let cells = f64::from(first.bounds.right - next.bounds.left) / next.cell();
+        first.bounds.shares_row(next.bounds)
+            && first.bounds.left < next.bounds.left
+            && cells > 0.5
+            && without_overlap(first.text(), next.text(), cells.round() as usize) != next.text()
+    };
+    pane.dedup_by(|row, above| {
+        let is_one = row.iter().any(|a| above.iter().any(|b| continues(a, b) || continues(b, a)));
+        if is_one {
+            above.append(row);
+            above.sort_by_key(|line| line.bounds.left);
+        }
+        is_one
+    });
+    pane
 }
 
 fn middle(row: &TextRow) -> i32 {
@@ -114,10 +133,11 @@ fn runs<'r, 'a>(
         let is_last = at + 1 == rows.len();
         let is_at_edge = at == 0 || at + 3 >= rows.len();
         let is_editor_command = is_last && main.text().starts_with([':', '/', '?']) && !main.text().starts_with("//");
-        let has_length = main.text().len() >= 6 && main.text() != UNREAD;
         // A box is a pixel or two out, which is much in a short line.
         let error = 2.0 / f64::from(main.bounds.width());
-        let off_cell = fixed_cell.filter(|_| has_length).map_or(0.0, |cell| (main.cell() / cell - 1.0).abs() - error);
+        let off_cell = fixed_cell
+            .filter(|_| main.has_reliable_cell())
+            .map_or(0.0, |cell| (main.cell() / cell - 1.0).abs() - error);
         let tint = background_distance(main.span, usual);
         // Vivid letters tint their ground a little, and source code names files too.
         let names_file =
