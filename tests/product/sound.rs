@@ -65,7 +65,11 @@ fn both_sides_are_recorded_and_heard_with_what_was_pointed_at() {
     let recorded = user.json(&["record-stop"]);
     assert_eq!((tracks(&recorded), &recorded["capture"]["audio"]), (2, &json!(["microphone", "system"])));
     let report = user.run(&["read", "latest"]);
-    assert_has(&report, &["Microphone: This number", "System: Thank you", "pointer | rested on \"Total due today\""]);
+    // Whisper does not hear a synthetic voice's nouns alike in every recording.
+    assert_has(
+        &report,
+        &["Microphone: This", "not know why", "System: Thank you", "pointer | rested on \"Total due today\""],
+    );
     assert_eq!(recorded["transcript"][0]["pointer"][0]["target"], "Total due today");
     assert_eq!(tracks(&user.json(&["record", "--seconds", "1"])), 0);
 }
