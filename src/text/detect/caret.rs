@@ -6,9 +6,15 @@ use crate::base::geometry::Rect;
 use crate::text::detect::contrast::Contrast;
 use crate::vision::frame::Frame;
 
+/// In pixels. A caret is as tall as its row, so the last stroke of a lower box, such as a row of quotes, is none.
+const SHORTEST_CARET: i32 = 9;
+
 /// `rect` less a caret at its end, so that a line stays the same while the caret blinks.
 /// None if there is nothing but a caret.
 pub fn without_caret(contrast: Contrast, frame: &Frame, rect: Rect) -> Option<Rect> {
+    if rect.height() < SHORTEST_CARET {
+        return Some(rect);
+    }
     let plane = frame.channel(contrast.channel);
     let inked = |x: i32, y: i32| 3 * u16::from(contrast.intensity(plane.at(x, y))) >= u16::from(contrast.amount());
     let ink_in = |x: i32| (rect.top..rect.bottom).filter(|&y| inked(x, y)).count() as i32;
@@ -60,6 +66,16 @@ mod tests {
             without_caret(contrast, &frame, Rect::new(20, 21, 34, 12)).unwrap().width()
         };
         assert_eq!([9, 12].map(width_with_stroke_of), [34, 30]);
+    }
+
+    #[test]
+    fn the_last_stroke_of_three_quotes_is_no_caret() {
+        let contrast =
+            Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let strokes = [22, 25, 32, 35, 42].map(|left| Rect::new(left, 21, 1, 4)).into_iter();
+        let strokes = strokes.chain([Rect::new(45, 21, 1, 6)]).map(|rect| (rect, 16));
+        let (frame, quotes) = (Frame::drawn(0.0, &Vec::from_iter(strokes)), Rect::new(20, 20, 28, 7));
+        assert_eq!(without_caret(contrast, &frame, quotes), Some(quotes));
     }
 
     #[test]

@@ -58,8 +58,8 @@ fn strengths(line: &LineImage, strongest: &[u8]) -> Vec<u8> {
     let nearby_tints = widen(&line.tints, 2);
     let is_dim = |x: usize| nearby_tints[x] >= VIVID / 2 && strongest[x] < strengths[x].max(line.contrast.amount()) / 2;
     let columns: Vec<usize> = (0..strongest.len()).collect();
-    // A thin stem has lost half its colour to subsampling, so only some of a run need be vivid.
-    let is_vivid = |run: &&[usize]| run.len() >= 4 && run.iter().any(|&x| nearby_tints[x] >= VIVID);
+    // A thin stem or a dash has lost much of its colour to subsampling, so only some of a run need be nearly vivid.
+    let is_vivid = |run: &&[usize]| run.len() >= 4 && run.iter().any(|&x| nearby_tints[x] >= VIVID * 2 / 3);
     let runs: Vec<&[usize]> = columns.chunk_by(|&a, &b| is_dim(a) && is_dim(b)).filter(is_vivid).collect();
     for run in runs {
         // Colour that has only bled from a neighbour is weaker than it is there.
@@ -118,7 +118,24 @@ pub fn invert_caret(intensities: &mut [u8], width: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::geometry::Rect;
+    use crate::text::detect::contrast::Contrast;
     use crate::text::drawing::Drawn;
+    use crate::vision::frame::{Channel, Frame};
+
+    #[test]
+    fn a_faint_dash_is_brought_to_full_strength_only_if_it_has_a_colour() {
+        let stems = (0..8).map(|at| (Rect::new(36 + 6 * at, 22, 2, 14), 16));
+        let frame = Frame::drawn(0.0, &Vec::from_iter(stems.chain([(Rect::new(22, 29, 8, 1), 98)])));
+        let contrast =
+            Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let mut line = LineImage::cut(&frame, Rect::new(20, 20, 64, 18), contrast);
+        let is_full = [0, 40].map(|tint| {
+            line.tints[2..10].fill(tint);
+            ink_intensities(&line)[9 * 64 + 6] > 200
+        });
+        assert_eq!(is_full, [false, true]);
+    }
 
     #[test]
     fn the_letter_under_a_block_is_given_back_in_a_short_line_and_a_plain_one_is_left() {
