@@ -37,6 +37,15 @@ fn play(bus: &Bus, sink: &str, file: &str) {
     assert!(bus.command(&["paplay", "--device", sink, file]).status().unwrap().success());
 }
 
+/// Whisper does not hear a synthetic voice alike in every recording, so half of its words will do.
+fn assert_heard(text: &str, after: &str, spoken: &str) {
+    let words =
+        |text: &str| Vec::from_iter(text.split_whitespace().map(|it| it.to_lowercase().replace([',', '.'], "")));
+    let lines = Vec::from_iter(text.lines().filter_map(|line| Some(line.split_once(after)?.1)));
+    let (heard, spoken) = (words(&lines.join(" ")), words(spoken));
+    assert!(2 * spoken.iter().filter(|word| heard.contains(word)).count() >= spoken.len(), "{spoken:?} in {text}");
+}
+
 fn tracks(session: &Value) -> usize {
     let header = Command::new("ffmpeg").args(["-i", session["source"]["path"].as_str().unwrap()]).output().unwrap();
     String::from_utf8_lossy(&header.stderr).matches(": Audio: aac").count()
@@ -46,8 +55,8 @@ fn tracks(session: &Value) -> usize {
 fn both_sides_are_recorded_and_heard_with_what_was_pointed_at() {
     let (desktop, bus) = with_devices();
     let (user, _terminal) = (&desktop.user, desktop.terminal("Shell", "40x8+0+0", "Total due today"));
-    let own = speak(user, "en-us", "This number here is wrong, and I do not know why.");
-    let other = speak(user, "en-gb", "Thank you very much, I will try that now.");
+    let said = ["This number here is wrong, and I do not know why.", "Thank you very much, I will try that now."];
+    let (own, other) = (speak(user, "en-us", said[0]), speak(user, "en-gb", said[1]));
     assert_has(&user.run(&["record-start", "--audio", "both"]), &["with sound from the microphone and the system"]);
     std::thread::scope(|scope| {
         scope.spawn(|| play(&bus, "voice", &own));
@@ -65,11 +74,9 @@ fn both_sides_are_recorded_and_heard_with_what_was_pointed_at() {
     let recorded = user.json(&["record-stop"]);
     assert_eq!((tracks(&recorded), &recorded["capture"]["audio"]), (2, &json!(["microphone", "system"])));
     let report = user.run(&["read", "latest"]);
-    // Whisper does not hear a synthetic voice's nouns alike in every recording.
-    assert_has(
-        &report,
-        &["Microphone: This", "not know why", "System: Thank you", "pointer | rested on \"Total due today\""],
-    );
+    assert_heard(&report, "Microphone: ", said[0]);
+    assert_heard(&report, "System: ", said[1]);
+    assert_has(&report, &["pointer | rested on \"Total due today\""]);
     assert_eq!(recorded["transcript"][0]["pointer"][0]["target"], "Total due today");
     assert_eq!(tracks(&user.json(&["record", "--seconds", "1"])), 0);
 }
@@ -77,7 +84,8 @@ fn both_sides_are_recorded_and_heard_with_what_was_pointed_at() {
 #[test]
 fn a_replay_and_a_killed_recording_keep_their_sound() {
     let (desktop, bus) = with_devices();
-    let (user, speech) = (&desktop.user, speak(&desktop.user, "en-us", "Now press the green button."));
+    let said = "Now press the green button.";
+    let (user, speech) = (&desktop.user, speak(&desktop.user, "en-us", said));
     let replay = desktop.recording(&["replay", "--audio", "mic", "--window-seconds", "6", "--rect", "0,0,320,240"]);
     let browser = Browser::open(desktop.recorded_for(0.0)["control_page"].as_str().unwrap(), None);
     browser.until("document.title.includes('with sound from the microphone')");
@@ -86,14 +94,15 @@ fn a_replay_and_a_killed_recording_keep_their_sound() {
     play(&bus, "voice", &speech);
     user.run(&["mark"]);
     user.run(&["finish"]);
-    assert_has(&replay.printed().1[0]["transcript"].to_string(), &["press the", "button"]);
+    assert_heard(&replay.printed().1[0]["transcript"].to_string().replace('"', " "), " text ", said);
 
     let recorder = desktop.recording(&["record", "--seconds", "100", "--audio", "system", "--rect", "0,0,320,240"]);
     play(&bus, "speakers", &speech);
     desktop.recorded_for(2.0);
     signal(recorder.0.id(), libc::SIGKILL);
     recorder.printed();
-    assert_has(&String::from_utf8_lossy(&user.output(&["record-stop"]).stdout), &["## Said", "press the", "button"]);
+    let reply = String::from_utf8(user.output(&["record-stop"]).stdout).unwrap();
+    assert_heard(reply.split_once("## Said").expect(&reply).1, " | ", said);
     assert_eq!(names(&user.home().join("takes")), [""; 0]);
 }
 
