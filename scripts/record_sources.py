@@ -101,6 +101,7 @@ def main() -> None:
             for turn, (file, video) in enumerate(videos.items()):
                 if not video.exists():
                     record(file, turn, video)
+    (options.out / "home" / "config.json").write_text('{"mask_secrets": false}')
     use_home(options.out / "home")
     total: Counter[str] = Counter()
     for file, video in videos.items():

@@ -4,8 +4,7 @@
     train_glyphs.py OUT [--hold-out FAMILY...]
 
 Random lines are drawn in the families below, at many sizes, and blurred and compressed. `features` here and in
-`src/text/revise/cells.rs` must agree, as must the two lists of classes. The file holds the hidden layer's weights and
-biases and then the output layer's, as little-endian half floats. A family that is held out is only tested on.
+`src/text/revise/cells.rs` must agree, as must the two lists of classes. A family that is held out is only tested on.
 """
 
 import argparse
@@ -22,8 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-Array = NDArray[np.float32]
-Samples = tuple[Array, NDArray[np.int64]]
+from perceptron import Array, Samples, forward, save, train
 
 # The first five are in far wider use, or closely resemble fonts that are.
 COMMON = ["DejaVu Sans Mono", "Liberation Mono", "JetBrains Mono", "Fira Code", "Inconsolata"]
@@ -37,7 +35,7 @@ BORDERS = "─│┌┐└┘├┤╭╮╰╯█━···"
 ICON = "\1\1"
 OTHERS = "éèáàíóúüöäñçêãåßÉÖждлфшяйюЖДЯαλΩπ©®°±§¶€£¥«»■▲▶▼◆○●★⚠↳"
 OPERATORS = ["=>", "->", "==", "===", "!=", "<=", ">=", "::", "//", "/*", "*/", "&&", "||", "__", "--", "...", '"""']
-COLUMNS, ROWS, HIDDEN, LINES, EPOCHS, BATCH = 8, 16, 192, 16_000, 12, 512
+COLUMNS, ROWS, LINES, EPOCHS = 8, 16, 16_000, 12
 
 
 @cache
@@ -168,33 +166,6 @@ def samples(seeds: range, families: list[str]) -> Samples:
     return np.concatenate(inputs), np.concatenate(labels)
 
 
-def forward(layers: list[Array], inputs: Array) -> tuple[Array, Array]:
-    hidden = (inputs @ layers[0].T + layers[1]).clip(0)
-    logits = hidden @ layers[2].T + layers[3]
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    return hidden, odds / odds.sum(1, keepdims=True)
-
-
-def train(inputs: Array, labels: NDArray[np.int64]) -> list[Array]:
-    """By Adam, with weight decay and a rate that falls to nothing."""
-    chance = np.random.default_rng(1)
-    shapes = [(HIDDEN, inputs.shape[1]), (HIDDEN,), (len(CLASSES), HIDDEN), (len(CLASSES),)]
-    layers = [chance.normal(0, 0.1, shape).astype(np.float32) for shape in shapes]
-    means, squares = ([0 * it for it in layers] for _ in range(2))
-    steps = EPOCHS * len(labels) // BATCH
-    for step in range(steps):
-        batch = chance.integers(len(labels), size=BATCH)
-        hidden, error = forward(layers, inputs[batch])
-        error[np.arange(BATCH), labels[batch]] -= 1
-        back = (error @ layers[2]) * (hidden > 0)
-        gradients = [back.T @ inputs[batch], back.sum(0), error.T @ hidden, error.sum(0)]
-        for layer, mean, square, gradient in zip(layers, means, squares, gradients, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            layer -= 0.008 * (1 - step / steps) * (mean / (np.sqrt(square) + 1e-6) + 0.01 * layer)
-    return layers
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", type=Path)
@@ -203,8 +174,8 @@ def main() -> None:
     families = [it for it in 3 * COMMON + RARE if it not in options.hold_out]
     if absent := [it for it in families if not files(it)]:
         raise SystemExit(f"These fonts are not installed: {', '.join(absent)}")
-    layers = train(*samples(range(LINES), families))
-    options.out.write_bytes(b"".join(it.astype("<f2").tobytes() for it in layers))
+    layers = train(*samples(range(LINES), families), len(CLASSES), EPOCHS)
+    save(layers, options.out)
     for name, tested in [("trained on", families), *((it, [it]) for it in options.hold_out)]:
         inputs, labels = samples(range(LINES, LINES + 300), tested)
         print(f"{name}: {(forward(layers, inputs)[1].argmax(1) == labels).mean():.1%} of {len(labels)} new cells")

@@ -53,10 +53,16 @@ pub fn texts(pane: &Pane, text_of: impl Fn(&Placed) -> String) -> Vec<String> {
     let cell = cell(pane.iter().flatten()).filter(|&(_, is_fixed)| is_fixed).map(|(cell, _)| cell);
     let fits = |line: &&Placed| cell.is_some_and(|cell| (line.cell() / cell - 1.0).abs() < 0.05) || line.is_number();
     let margin = pane.iter().flatten().filter(fits).map(|line| line.bounds.left).min().unwrap_or(0);
+    // Line numbers need not stand on the cells of the text.
+    let is_code = |line: &&Placed| fits(line) && !line.text().starts_with(|it: char| it.is_ascii_digit());
+    let body = pane.iter().flatten().filter(is_code).map(|line| line.bounds.left).min().unwrap_or(margin);
+    let cells = |pixels: i32, cell: f64| (f64::from(pixels) / cell - 0.1).round();
     let text = |row: &TextRow| {
         let mut text = String::new();
         for (at, line) in row.iter().enumerate() {
-            let column = cell.map(|cell| (f64::from(line.bounds.left - margin) / cell - 0.1).round() as usize);
+            let origin = if line.is_number() { margin } else { body };
+            let column =
+                cell.map(|cell| (cells(origin - margin, cell) + cells(line.bounds.left - origin, cell)) as usize);
             let spaces = match column.map(|column| column.saturating_sub(columns(&text))) {
                 Some(spaces) if at == 0 => spaces,
                 Some(spaces) if at == 1 && row[0].is_number() => spaces.max(1),

@@ -9,6 +9,7 @@ pub mod factory;
 mod monospace;
 pub mod one_shot;
 mod onnx;
+mod perceptron;
 pub mod postprocess;
 mod preprocess;
 pub mod recognize;

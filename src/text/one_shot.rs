@@ -29,7 +29,7 @@ impl DetectedLine {
 
 /// The lines on the rows of `areas`, without a caret at their end.
 pub fn detect_lines(frame: &Frame, areas: &[Rect]) -> Vec<DetectedLine> {
-    let found = lines_near(frame, areas).into_iter();
+    let found = lines_near(frame, areas).into_iter().filter(|(_, contrast)| !contrast.is_mark);
     found.map(|(bounds, contrast)| DetectedLine { bounds, image: LineImage::cut(frame, bounds, contrast) }).collect()
 }
 

@@ -41,9 +41,9 @@ impl Script {
 
 /// For each of `SCRIPTS`, the log odds against Latin and Han that the English reader made `read` of it.
 pub fn log_odds(read: &str) -> [f32; 7] {
-    // Hebrew is misread with many digits, but what is nearly all digits is a number, which says nothing of a script.
+    // Hebrew is misread with many digits, but what is mostly digits is a number or a version, which says nothing of a script.
     let count = |is_kind: fn(&u8) -> bool| read.bytes().filter(is_kind).count();
-    if count(u8::is_ascii_digit) > 2 * (count(u8::is_ascii_alphabetic) + 1) {
+    if count(u8::is_ascii_digit) > count(u8::is_ascii_alphabetic) + 1 {
         return [0.0; 7];
     }
     // Signs say more of a line's subject than of its script.
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_misread_date_is_no_evidence_of_a_script() {
-        for read in ["1970-01-01T0(", "1970-01-01TO0t", "1500 3500 5500"] {
+        for read in ["1970-01-01T0(", "1970-01-01TO0t", "1500 3500 5500", "v0.21.0rc0"] {
             assert_eq!(log_odds(read), [0.0; 7], "{read}");
         }
     }

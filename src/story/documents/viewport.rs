@@ -66,9 +66,14 @@ fn without_inverse_gutter<'a>(screen: &[Placed<'a>]) -> Vec<Placed<'a>> {
     };
     let is_inverse =
         |line: &Placed| line.bounds.right <= body.bounds.left && background_distance(line.span, body.span) > 150;
-    let strip = layout::bounds(screen.iter().filter(|line| line.is_number() && is_inverse(line)));
-    let is_in_strip =
-        |line: &Placed| line.bounds.grow(0, i32::MAX / 4).overlaps(strip) && line.bounds.right <= strip.right + 4;
+    let mut numbers = Vec::from_iter(screen.iter().filter(|line| line.is_number() && is_inverse(line)));
+    numbers.sort_by_key(|line| line.bounds.right);
+    // One may have taken a block caret into its box.
+    numbers.truncate(numbers.len().saturating_sub(1).max(1));
+    let strip = layout::bounds(numbers);
+    let is_in_strip = |line: &Placed| {
+        line.bounds.grow(0, i32::MAX / 4).overlaps(strip) && (line.bounds.right <= strip.right + 4 || line.is_number())
+    };
     screen.iter().copied().filter(|line| !is_in_strip(line)).collect()
 }
 

@@ -115,15 +115,14 @@ fn runs_on(step: impl Fn(i32) -> i32, own: Range<i32>, length: i32, least: i32) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::frame::{Channel, Frame};
+    use crate::vision::frame::Frame;
 
     #[test]
     fn a_box_is_cut_at_a_grid_line_and_not_at_a_caret() {
         let cut = |line: Rect| {
             let letters = [20, 28, 60, 68].map(|left| (Rect::new(left, 50, 4, 12), 16));
             let frame = Frame::drawn(0.0, &[&letters[..], &[(line, 90)]].concat());
-            let contrast =
-                Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+            let contrast = Contrast::plain(128, 16);
             cells(frame.luma(), Rect::new(19, 49, 54, 14), contrast)
         };
         assert_eq!(cut(Rect::new(45, 20, 1, 80)), Some(vec![Rect::new(19, 49, 14, 14), Rect::new(59, 49, 14, 14)]));

@@ -53,7 +53,6 @@ pub fn without_caret(contrast: Contrast, frame: &Frame, rect: Rect) -> Option<Re
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::frame::Channel;
 
     #[test]
     fn a_last_stroke_is_a_caret_only_if_it_passes_the_baseline() {
@@ -61,8 +60,7 @@ mod tests {
             let letters = (0..5).map(|at| Rect::new(21 + 6 * at, 23, 4, 7));
             let strokes = letters.chain([Rect::new(21, 30, 1, 1), Rect::new(52, 21, 1, height)]);
             let frame = Frame::drawn(0.0, &strokes.map(|rect| (rect, 16)).collect::<Vec<_>>());
-            let contrast =
-                Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+            let contrast = Contrast::plain(128, 16);
             without_caret(contrast, &frame, Rect::new(20, 21, 34, 12)).unwrap().width()
         };
         assert_eq!([9, 12].map(width_with_stroke_of), [34, 30]);
@@ -70,8 +68,7 @@ mod tests {
 
     #[test]
     fn the_last_stroke_of_three_quotes_is_no_caret() {
-        let contrast =
-            Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let contrast = Contrast::plain(128, 16);
         let strokes = [22, 25, 32, 35, 42].map(|left| Rect::new(left, 21, 1, 4)).into_iter();
         let strokes = strokes.chain([Rect::new(45, 21, 1, 6)]).map(|rect| (rect, 16));
         let (frame, quotes) = (Frame::drawn(0.0, &Vec::from_iter(strokes)), Rect::new(20, 20, 28, 7));
@@ -80,8 +77,7 @@ mod tests {
 
     #[test]
     fn a_last_bracket_is_no_caret() {
-        let contrast =
-            Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let contrast = Contrast::plain(128, 16);
         let letters = (0..5).map(|at| (Rect::new(21 + 6 * at, 25, 4, 7), 16));
         // The ends of a thin bracket are fainter than its stem.
         for side in [53, 50] {

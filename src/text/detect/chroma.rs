@@ -2,7 +2,7 @@
 
 use crate::base::geometry::Rect;
 use crate::text::detect::contrast::{Contrast, VIVID};
-use crate::text::detect::{chroma_range, lines, writing};
+use crate::text::detect::{chroma_range, lines, marks, writing};
 use crate::vision::frame::{Channel, Frame, Plane};
 
 /// Adds those in `band` that are wanted and not yet among `lines`.
@@ -10,15 +10,20 @@ pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, l
     for channel in [Channel::Blue, Channel::Red] {
         let plane = frame.planes()[channel as usize];
         let half_band = Rect { top: band.top / 2, bottom: band.bottom / 2, ..plane.bounds() };
-        let found = lines::find(plane, half_band, &|_| false).into_iter();
-        let mut pieces = Vec::from_iter(found.map(|rect| rect.scale(2).intersect(frame.layout.bounds())));
+        let found = lines::find(plane, half_band, &|_| false).lines.into_iter();
+        let pieces = found.map(|rect| rect.scale(2).intersect(frame.layout.bounds())).filter(&is_wanted);
+        // A keyword may be short, but stands in a line.
+        let is_long = |rect: &Rect| {
+            let is_beside =
+                |line: &(Rect, Contrast)| line.0.shares_row(*rect) && line.0.overlaps(rect.grow(rect.height(), 0));
+            rect.width() >= if lines.iter().any(is_beside) { 2 } else { 3 } * rect.height()
+        };
+        let (mut pieces, mut short): (Vec<Rect>, _) = pieces.partition(is_long);
         // The longest piece of a line has the truest top and bottom.
         pieces.sort_by_key(|rect| -rect.width());
-        for rect in pieces.into_iter().filter(|rect| rect.width() >= 3 * rect.height() && is_wanted(rect)) {
+        for rect in pieces {
             // Measuring needs the whole plane enlarged, so it is spared where no colour is strong enough.
-            if lines.iter().any(|&(known, _)| rect.share_in(known) >= 0.2)
-                || chroma_range(frame, rect.grow(2, 2)) < VIVID * 3 / 4
-            {
+            if is_known(rect, lines) || chroma_range(frame, rect.grow(2, 2)) < VIVID * 3 / 4 {
                 continue;
             }
             if let Some((rect, contrast)) = writing(frame, channel, rect).filter(|(_, it)| it.amount() >= VIVID) {
@@ -26,7 +31,14 @@ pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, l
                 lines.push((extended(frame.channel(channel), rect, contrast, &beside), contrast));
             }
         }
+        let own = Vec::from_iter(lines.iter().filter(|(_, it)| it.channel == channel).map(|line| line.0));
+        short.retain(|&rect| !own.is_empty() && !is_known(rect, lines));
+        lines.extend(marks::among(frame, channel, short, &own));
     }
+}
+
+fn is_known(rect: Rect, lines: &[(Rect, Contrast)]) -> bool {
+    lines.iter().map(|&(known, _)| rect.share_in(known)).sum::<f64>() >= 0.2
 }
 
 /// `rect` with the rest of its line, up to any of the boxes `beside` it. Subsampled letters run together and leave few edges.
@@ -61,8 +73,7 @@ mod tests {
 
     #[test]
     fn a_line_goes_on_over_spaces_and_stops_at_a_wide_gap_a_block_or_another_line() {
-        let contrast =
-            Contrast { channel: Channel::Blue, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let contrast = Contrast::plain(128, 16);
         let end = |last: Rect, beside: &[Rect]| {
             let words = [20, 70, 120].map(|left| (Rect::new(left, 22, 40, 10), 16));
             let frame = Frame::drawn(0.0, &[&words[..], &[(last, 16)]].concat());

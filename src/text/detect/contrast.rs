@@ -9,6 +9,8 @@ use crate::vision::frame::{Channel, Frame, Plane};
 const LEAST_CONTRAST: u8 = 22;
 /// A difference in chroma that makes a mark plain to see, however little its brightness differs.
 pub const VIVID: u8 = 45;
+/// What subsampling leaves of that in a thin stroke.
+pub const NEARLY_VIVID: u8 = VIVID * 2 / 3;
 
 /// The levels of a line's background and of its strongest ink, in the channel in which it shows.
 #[derive(Clone, Copy)]
@@ -19,6 +21,8 @@ pub struct Contrast {
     pub is_on_plain: bool,
     /// It lies over a picture, so its `background` is only what borders its strokes.
     pub is_overlay: bool,
+    /// It is too slight for a line, and is text only if it falls on the cells of lines near it.
+    pub is_mark: bool,
 }
 
 impl Contrast {
@@ -71,6 +75,7 @@ impl Contrast {
             ink: ink as u8,
             is_on_plain,
             is_overlay: false,
+            is_mark: false,
         })
     }
 
@@ -86,7 +91,12 @@ impl Contrast {
         // An outline is of one level too, and is nearly always the darker.
         let (inks, others) = if spread(&darks)? + 25 < spread(&lights)? { (darks, lights) } else { (lights, darks) };
         let (ink, background) = (quantile(&inks, 2)?, quantile(&others, 4)?);
-        Some(Self { channel: Channel::Luma, background, ink, is_on_plain: false, is_overlay: true })
+        Some(Self { channel: Channel::Luma, background, ink, is_on_plain: false, is_overlay: true, is_mark: false })
+    }
+
+    #[cfg(test)]
+    pub fn plain(background: u8, ink: u8) -> Self {
+        Self { channel: Channel::Luma, background, ink, is_on_plain: true, is_overlay: false, is_mark: false }
     }
 
     pub fn amount(self) -> u8 {

@@ -66,12 +66,10 @@ fn extended(luma: Plane, rect: Rect, contrast: Contrast) -> Rect {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::frame::Channel;
 
     #[test]
     fn faint_ink_joins_two_pieces_of_a_line_and_bare_dither_does_not() {
-        let contrast =
-            Contrast { channel: Channel::Luma, background: 40, ink: 200, is_on_plain: true, is_overlay: false };
+        let contrast = Contrast::plain(40, 200);
         let pieces = [Rect::new(10, 10, 40, 12), Rect::new(110, 10, 40, 12)];
         for (faint, expected) in [(30, vec![pieces[0].union(pieces[1])]), (0, pieces.to_vec())] {
             let level = |x: usize, y: usize| {

@@ -44,8 +44,8 @@ impl RowIndex {
     }
 }
 
-/// No line is taller than `tallest`.
-pub fn group(mut components: Vec<Component>, vertical_rules: &Bits, tallest: i32) -> Vec<Phrase> {
+/// The lines, of which none is taller than `tallest`, and the scraps that none of them took.
+pub fn group(mut components: Vec<Component>, vertical_rules: &Bits, tallest: i32) -> (Vec<Phrase>, Vec<Rect>) {
     components.sort_by_key(|component| component.rect.left);
     let phrases = chain(&components, vertical_rules);
     let mut rows = RowIndex::default();
@@ -62,39 +62,8 @@ pub fn group(mut components: Vec<Component>, vertical_rules: &Bits, tallest: i32
             lines.push(grow(seed, &phrases, &rows, &mut taken, vertical_rules));
         }
     }
-    let marks = phrases
-        .iter()
-        .zip(taken)
-        .filter(|(phrase, is_taken)| !is_taken && (3..SHORTEST_GLYPH).contains(&phrase.rect.height()));
-    let marks = lone_marks(marks.map(|(&phrase, _)| phrase), &lines);
     lines.retain(|line| line.rect.height() <= tallest);
-    [lines, marks].concat()
-}
-
-/// Rows of quotes or dots, such as end a docstring. They are too low to start a line, so they count only where one
-/// begins right above them. `marks` are in order from the left.
-fn lone_marks(marks: impl Iterator<Item = Phrase>, lines: &[Phrase]) -> Vec<Phrase> {
-    let mut runs: Vec<Phrase> = Vec::new();
-    for mark in marks {
-        let goes_on =
-            |run: &&mut Phrase| run.rect.top.abs_diff(mark.rect.top) <= 1 && mark.rect.left - run.rect.right <= 8;
-        match runs.iter_mut().rev().take(8).find(goes_on) {
-            Some(run) => (run.rect, run.strokes) = (run.rect.union(mark.rect), run.strokes + mark.strokes),
-            None => runs.push(mark),
-        }
-    }
-    let is_under = |run: Rect, line: Rect| {
-        let (height, gap) = (line.height(), run.top - line.bottom);
-        (0..2 * height).contains(&gap)
-            && (-3..=5).contains(&((run.left - line.left) / height))
-            && line.width() >= 4 * height
-    };
-    runs.retain(|run| (14..=40).contains(&run.rect.width()) && run.strokes >= 2 * run.rect.height());
-    runs.retain(|run| {
-        lines.iter().any(|line| is_under(run.rect, line.rect))
-            && !lines.iter().any(|line| line.rect.grow(8, 1).overlaps(run.rect))
-    });
-    runs
+    (lines, phrases.iter().zip(taken).filter(|(_, is_taken)| !is_taken).map(|(phrase, _)| phrase.rect).collect())
 }
 
 fn chain(components: &[Component], vertical_rules: &Bits) -> Vec<Phrase> {

@@ -11,13 +11,19 @@ use crate::vision::frame::Plane;
 /// Letters so large that their stems pass for rules are found in a picture this many times smaller.
 const SHRINK: usize = 4;
 
-/// The boxes of the lines of text that lie wholly in `band`, a full-width strip of the picture.
-pub fn find(luma: Plane, band: Rect, is_vivid: Vividness) -> Vec<Rect> {
+pub struct Found {
+    pub lines: Vec<Rect>,
+    /// What is too slight to be a line.
+    pub scraps: Vec<Rect>,
+}
+
+/// The boxes that lie wholly in `band`, a full-width strip of the picture.
+pub fn find(luma: Plane, band: Rect, is_vivid: Vividness) -> Found {
     let rule_length = 56.max(luma.width.min(luma.height) / 17);
     let pixels = &luma.pixels[band.top as usize * luma.width..band.bottom as usize * luma.width];
     let strip = Plane { pixels, width: luma.width, height: band.height() as usize };
     let edges = Edges::find(strip, rule_length, &|area| is_vivid(area.shift(0, band.top)));
-    let mut lines = lines_in(&edges, rule_length);
+    let (mut lines, scraps) = lines_in(&edges, rule_length);
     for headline in headlines(strip, rule_length) {
         let is_small_print = |line: &Phrase| {
             let height = line.rect.height();
@@ -33,14 +39,21 @@ pub fn find(luma: Plane, band: Rect, is_vivid: Vividness) -> Vec<Rect> {
     };
     // Edges reach a pixel beyond the ink on every side but the bottom.
     let padded = |rect: Rect| Rect { bottom: rect.bottom + 1, ..rect }.intersect(luma.bounds());
-    lines.iter().map(|line| line.rect.shift(0, band.top)).filter(|&rect| !is_cut(rect)).map(padded).collect()
+    let placed = |rect: Rect| Some(rect.shift(0, band.top)).filter(|&rect| !is_cut(rect)).map(padded);
+    Found {
+        lines: lines.iter().filter_map(|line| placed(line.rect)).collect(),
+        scraps: scraps.into_iter().filter_map(placed).collect(),
+    }
 }
 
-fn lines_in(edges: &Edges, rule_length: usize) -> Vec<Phrase> {
-    let mut lines = group(connected_components(edges), &edges.vertical_rules, 3 * rule_length as i32);
-    // A lone stroke is a caret or a divider.
-    lines.retain(|Phrase { rect, .. }| 4 * rect.width() > rect.height() && rect.width() >= 5);
-    lines
+fn lines_in(edges: &Edges, rule_length: usize) -> (Vec<Phrase>, Vec<Rect>) {
+    let (mut lines, mut scraps) = group(connected_components(edges), &edges.vertical_rules, 3 * rule_length as i32);
+    // A lone stroke is mostly a caret or a divider, and a speck is at most a comma.
+    let is_slight = |Phrase { rect, .. }: &mut Phrase| {
+        4 * rect.width() <= rect.height() || rect.width() < 5 || rect.width().max(rect.height()) < 8
+    };
+    scraps.extend(lines.extract_if(.., is_slight).map(|phrase| phrase.rect));
+    (lines, scraps)
 }
 
 /// How many upright rules begin and end within `rect`.
@@ -66,6 +79,7 @@ fn headlines(luma: Plane, rule_length: usize) -> Vec<Rect> {
         let (width, height) = (line.rect.width(), line.rect.height());
         height as usize * SHRINK >= rule_length && 2 * width >= 3 * height && line.strokes >= 2 * width
     };
-    let lines = lines_in(&Edges::find(Plane { pixels: &pixels, width, height }, rule_length, &|_| false), rule_length);
+    let (lines, _) =
+        lines_in(&Edges::find(Plane { pixels: &pixels, width, height }, rule_length, &|_| false), rule_length);
     lines.iter().filter(|line| is_headline(line)).map(|line| line.rect.scale(SHRINK as i32)).collect()
 }

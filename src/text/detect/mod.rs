@@ -12,6 +12,7 @@ mod faint;
 pub mod fallback;
 mod grouping;
 mod lines;
+mod marks;
 pub mod paddle;
 pub mod pane;
 
@@ -19,6 +20,7 @@ use crate::base::geometry::Rect;
 use crate::text::detect::caret::without_caret;
 use crate::text::detect::contrast::{Contrast, VIVID};
 use crate::text::detect::fallback::FallbackDetector;
+use crate::text::detect::lines::Found;
 use crate::vision::frame::{Channel, Frame, Plane};
 
 pub trait LineDetector {
@@ -39,7 +41,10 @@ impl LineDetector for EdgeBasedDetector {
 impl LineDetector for FallbackDetector {
     fn find(&mut self, frame: &Frame, areas: &[Rect], settled: &[Rect]) -> Vec<(Rect, Contrast)> {
         let mut lines = EdgeBasedDetector.find(frame, areas, settled);
+        let mut marks = Vec::from_iter(lines.extract_if(.., |(_, contrast)| contrast.is_mark));
         self.correct(frame, areas, settled, &mut lines);
+        marks.retain(|(mark, _)| lines.iter().all(|(line, it)| !it.is_overlay || !line.overlaps(*mark)));
+        lines.append(&mut marks);
         lines.retain(|&(rect, _)| settled.iter().all(|&known| rect.share_in(known) < 0.6));
         lines
     }
@@ -49,7 +54,8 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
     let is_near = |rect: &Rect| areas.iter().any(|area| area.overlaps(rect.grow(2 * rect.height(), 0)));
     let mut lines = Vec::new();
     for band in bands(frame.layout.bounds(), areas) {
-        let boxes = lines::find(frame.luma(), band, &|area| chroma_range(frame, area) >= VIVID);
+        let Found { lines: boxes, mut scraps } =
+            lines::find(frame.luma(), band, &|area| chroma_range(frame, area) >= VIVID);
         let mut pieces = Vec::new();
         for rect in boxes.iter().copied().filter(is_near) {
             let rect = borders::within_edges(frame.luma(), rect);
@@ -64,6 +70,14 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
         bar::extend(frame.luma(), &mut whole, &boxes);
         lines.extend(whole);
         chroma::add_lines(frame, band, is_near, &mut lines);
+        // A box that gave no line may be a bracket that passed for a caret.
+        let is_lost = |rect: &Rect| is_near(rect) && lines.iter().all(|line| rect.share_in(line.0) < 0.25);
+        let (lost, mut boxes): (Vec<Rect>, Vec<Rect>) = boxes.into_iter().partition(is_lost);
+        scraps.extend(lost.into_iter().filter(|rect| rect.width() <= rect.height()));
+        scraps.retain(|&scrap| is_near(&scrap.grow(8, 8)));
+        boxes.retain(|rect| !is_near(rect));
+        boxes.extend(lines.iter().map(|line| line.0));
+        lines.extend(marks::among(frame, Channel::Luma, scraps, &boxes));
     }
     lines
 }

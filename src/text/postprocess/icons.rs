@@ -66,7 +66,7 @@ fn is_off_the_line(word: &[Glyph], own: Rect, baseline: i32) -> bool {
         && ((own.bottom - baseline).abs() > (baseline / 10).max(1) || is_wide)
 }
 
-fn is_icon(word: &[Glyph]) -> bool {
+pub fn is_icon(word: &[Glyph]) -> bool {
     let is_odd = |&Glyph { character, certainty, .. }: &Glyph| match character {
         _ if "|(){}[];,'\"".contains(character) => false,
         _ if character.is_ascii_alphanumeric() => word.len() == 1 && certainty < SURE_LETTER,

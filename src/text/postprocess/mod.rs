@@ -1,7 +1,7 @@
 //! From glyphs to the text of a line, by a list of named rules. `scripts/ablate.py` measures what each rule gains.
 
 mod context;
-mod icons;
+pub mod icons;
 mod strokes;
 
 use anyhow::{Result, bail};

@@ -1,6 +1,7 @@
 //! Turns a line's pixels into what a recognizer reads best: black on white, of one size, with a margin.
 
 mod highlight;
+mod icons;
 mod normalize;
 
 use std::ops::Range;
@@ -36,6 +37,10 @@ pub struct InkMap {
 impl InkMap {
     pub fn of(line: &LineImage) -> Self {
         let (Plane { width, height, .. }, mut intensities) = (line.plane(), ink_intensities(line));
+        if line.contrast.is_mark {
+            // A dash would pass for an underline.
+            return Self { intensities, width, height, descent: 0 };
+        }
         let (own, below) = intensities.split_at_mut(width * height);
         let is_underlined = erase_underline(own, width);
         invert_caret(own, width);
@@ -58,13 +63,17 @@ impl InkMap {
         &self.intensities[..self.width * self.height]
     }
 
+    pub fn plane(&self) -> Plane<'_> {
+        Plane { pixels: self.own(), width: self.width, height: self.height }
+    }
+
     pub fn with_rows_below(&self) -> Plane<'_> {
         Plane { pixels: &self.intensities, width: self.width, height: self.intensities.len() / self.width }
     }
 
     #[cfg(test)]
     pub fn pitch(&self) -> Option<f32> {
-        pitch::estimate(Plane { pixels: self.own(), width: self.width, height: self.height }).map(|(pitch, _)| pitch)
+        pitch::estimate(self.plane()).map(|(pitch, _)| pitch)
     }
 
     /// The line three times over, if it is as narrow as one digit. Alone, a digit is seldom read with confidence.
@@ -78,7 +87,7 @@ impl InkMap {
     }
 
     pub fn cells(&self) -> Option<Cells> {
-        pitch::find(Plane { pixels: self.own(), width: self.width, height: self.height }, self.height - self.descent)
+        pitch::find(self.plane(), self.height - self.descent)
     }
 
     /// Only `parts` of its columns, side by side.
@@ -125,7 +134,7 @@ impl InkMap {
         if self.width < 3 * self.height {
             return false;
         }
-        let columns = sum(&Plane { pixels: self.own(), width: self.width, height: self.height }.column_maxima());
+        let columns = sum(&self.plane().column_maxima());
         self.own().chunks_exact(self.width).all(|row| 10 * sum(row) < 3 * columns)
     }
 

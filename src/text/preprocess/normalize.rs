@@ -1,6 +1,6 @@
 //! Parts a line's ink from its colours, highlights and underline.
 
-use crate::text::detect::contrast::VIVID;
+use crate::text::detect::contrast::{NEARLY_VIVID, VIVID};
 use crate::text::preprocess::highlight::{Highlight, highlights};
 use crate::text::track::line_image::{LineImage, widen};
 use crate::vision::frame::Plane;
@@ -59,7 +59,7 @@ fn strengths(line: &LineImage, strongest: &[u8]) -> Vec<u8> {
     let is_dim = |x: usize| nearby_tints[x] >= VIVID / 2 && strongest[x] < strengths[x].max(line.contrast.amount()) / 2;
     let columns: Vec<usize> = (0..strongest.len()).collect();
     // A thin stem or a dash has lost much of its colour to subsampling, so only some of a run need be nearly vivid.
-    let is_vivid = |run: &&[usize]| run.len() >= 4 && run.iter().any(|&x| nearby_tints[x] >= VIVID * 2 / 3);
+    let is_vivid = |run: &&[usize]| run.len() >= 4 && run.iter().any(|&x| nearby_tints[x] >= NEARLY_VIVID);
     let runs: Vec<&[usize]> = columns.chunk_by(|&a, &b| is_dim(a) && is_dim(b)).filter(is_vivid).collect();
     for run in runs {
         // Colour that has only bled from a neighbour is weaker than it is there.
@@ -121,14 +121,13 @@ mod tests {
     use crate::base::geometry::Rect;
     use crate::text::detect::contrast::Contrast;
     use crate::text::drawing::Drawn;
-    use crate::vision::frame::{Channel, Frame};
+    use crate::vision::frame::Frame;
 
     #[test]
     fn a_faint_dash_is_brought_to_full_strength_only_if_it_has_a_colour() {
         let stems = (0..8).map(|at| (Rect::new(36 + 6 * at, 22, 2, 14), 16));
         let frame = Frame::drawn(0.0, &Vec::from_iter(stems.chain([(Rect::new(22, 29, 8, 1), 98)])));
-        let contrast =
-            Contrast { channel: Channel::Luma, background: 128, ink: 16, is_on_plain: true, is_overlay: false };
+        let contrast = Contrast::plain(128, 16);
         let mut line = LineImage::cut(&frame, Rect::new(20, 20, 64, 18), contrast);
         let is_full = [0, 40].map(|tint| {
             line.tints[2..10].fill(tint);

@@ -9,6 +9,7 @@ use crate::text::recognize::glyphs::Glyph;
 pub mod effort;
 mod fusion;
 pub mod glyphs;
+mod icons;
 pub mod memo;
 pub mod paddle;
 pub mod reader;

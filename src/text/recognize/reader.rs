@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result};
 use image::GrayImage;
 
+use crate::base::geometry::Rect;
 use crate::text::Reading;
 use crate::text::monospace::Cells;
 use crate::text::postprocess::{Rules, raw_reading};
@@ -13,6 +14,7 @@ use crate::text::recognize::Recognizer;
 use crate::text::recognize::effort::Effort;
 use crate::text::recognize::fusion::fuse;
 use crate::text::recognize::glyphs::{Glyph, is_wide, least_certainty, spell, trim, typical_certainty};
+use crate::text::recognize::icons;
 use crate::text::recognize::uncertain_words::{UncertainWords, uncertain_words};
 use crate::text::revise::confirm::CellReading;
 use crate::text::track::line_image::LineImage;
@@ -21,6 +23,8 @@ const FIRST_ATTEMPT: Framing = Framing { margin: 0.1, stretch: 1.0 };
 /// Without a secondary recognizer, an uncertain line is tried again in these ways.
 const RETRIES: [Framing; 2] = [Framing { margin: 0.25, ..FIRST_ATTEMPT }, Framing { stretch: 0.8, ..FIRST_ATTEMPT }];
 const SECONDARY_FRAMING: Framing = Framing { margin: 0.15, stretch: 1.0 };
+/// The typical certainty from which a line read without its icons stands, even if it read better with them.
+const LEGIBLE: f32 = 0.8;
 /// Nothing lower than this many pixels is text.
 const SMALLEST: usize = 6;
 /// A piece of so many heights holds a few characters of any script.
@@ -52,6 +56,8 @@ pub struct FirstPass {
     /// What the primary recognizer made of it alone, and how sure that was.
     pub text: String,
     pub certainty: f32,
+    /// How many pixels of icons were cut from the left of `ink`, and from its right.
+    pub cut: [i32; 2],
 }
 
 impl LineReader {
@@ -65,19 +71,44 @@ impl LineReader {
         if let Some(secondary) = self.secondary.as_deref_mut().filter(|_| line.contrast.is_overlay) {
             return Ok((read_overlay(secondary, line)?, FirstPass::default()));
         }
-        let ink = InkMap::of(line);
-        if ink.is_scatter() {
+        let mut ink = InkMap::of(line);
+        if line.contrast.is_mark || ink.is_scatter() {
             // A few signs look so too, and the cells of their neighbours may yet read them.
-            let is_short = ink.width <= PIECE * ink.full_height();
+            let is_short = line.contrast.is_mark || ink.width <= PIECE * ink.full_height();
             return Ok((Reading::default(), FirstPass { ink: is_short.then_some(ink), ..FirstPass::default() }));
         }
         if let Some(digit) = self.lone_digit(&ink)? {
             return Ok((digit, FirstPass { ink: Some(ink), certainty: 1.0, ..FirstPass::default() }));
         }
-        let (cells, glyphs) = (ink.cells(), self.attempt(&ink, FIRST_ATTEMPT)?);
+        let (mut cells, mut glyphs, mut cut) = (ink.cells(), self.attempt(&ink, FIRST_ATTEMPT)?, [0; 2]);
+        let icons = self.icons(&glyphs, &ink, cells.is_some())?;
+        if !icons.is_empty() {
+            let Some((label, margins)) = ink.without(&icons) else {
+                // The cells of its neighbours, or another script, may yet make sense of it.
+                return Ok((Reading::default(), FirstPass { ink: Some(ink), ..FirstPass::default() }));
+            };
+            let again = self.attempt(&label, FIRST_ATTEMPT)?;
+            if typical_certainty(&again) >= typical_certainty(&glyphs).min(LEGIBLE) {
+                (cells, glyphs, cut, ink) = (label.cells(), again, margins, label);
+            }
+        }
         let (text, certainty, pitch) =
             (spell(&glyphs), typical_certainty(&glyphs), cells.as_ref().map(|cells| cells.1));
-        Ok((self.improve(glyphs, &ink, cells, is_steady)?, FirstPass { ink: Some(ink), pitch, text, certainty }))
+        Ok((self.improve(glyphs, &ink, cells, is_steady)?, FirstPass { ink: Some(ink), pitch, text, certainty, cut }))
+    }
+
+    /// Those that the secondary recognizer does not show to be writing.
+    fn icons(&mut self, glyphs: &[Glyph], ink: &InkMap, is_fixed_width: bool) -> Result<Vec<Rect>> {
+        let mut icons = Vec::new();
+        for word in icons::find(glyphs, ink, is_fixed_width) {
+            let columns = (word.left - 2).max(0) as usize..ink.width.min(word.right as usize + 2);
+            let excerpt = ink.excerpt(std::slice::from_ref(&columns));
+            let opinion = self.secondary.as_deref_mut().map(|it| read(it, &excerpt, SECONDARY_FRAMING)).transpose()?;
+            if !icons::is_writing(word, glyphs, &opinion.unwrap_or_default()) {
+                icons.push(word);
+            }
+        }
+        Ok(icons)
     }
 
     fn improve(&mut self, glyphs: Vec<Glyph>, ink: &InkMap, cells: Option<Cells>, is_steady: bool) -> Result<Reading> {

@@ -28,6 +28,11 @@ impl Cell {
     pub fn is_faint(&self) -> bool {
         self.features[SAMPLES + 2] < 0.6
     }
+
+    /// A caret or an indent guide stands between two cells.
+    pub fn is_centred(&self) -> bool {
+        self.features[SAMPLES + 4].abs() < 3.0 * 0.22
+    }
 }
 
 impl Grid {
@@ -51,6 +56,8 @@ impl Grid {
                 all = windows(rows);
             }
         }
+        // A low sign's box is as tall as its row.
+        let level = level.or((ink.height as f32 > 1.4 * self.pitch).then_some(1.0 + 0.72 * self.pitch));
         all.iter().map(|window| window.cell(self.pitch, level)).collect()
     }
 }

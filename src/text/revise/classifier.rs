@@ -3,9 +3,9 @@
 
 use std::sync::LazyLock;
 
-use half::f16;
 use multiversion::multiversion;
 
+use crate::text::perceptron::Perceptron;
 use crate::text::revise::cells::FEATURES;
 
 /// A border, an icon, a block caret, the dot that marks a space, or the edge of a neighbour.
@@ -15,46 +15,16 @@ pub const OTHER: usize = 1;
 const SIGNS: [char; 9] = ['←', '→', '↑', '↓', '✓', '✗', '×', '…', '•'];
 pub const FIRST_SIGN: usize = 96;
 pub const CLASSES: usize = FIRST_SIGN + SIGNS.len();
-const HIDDEN: usize = 192;
 
 /// One for each class.
 pub type Probabilities = [f32; CLASSES];
 
-/// The weights are by input, so that a sum runs over all outputs at once.
-struct Layer<const OUTPUTS: usize> {
-    weights: Vec<[f32; OUTPUTS]>,
-    biases: [f32; OUTPUTS],
-}
-
-static LAYERS: LazyLock<(Layer<HIDDEN>, Layer<CLASSES>)> = LazyLock::new(|| {
-    let halves = include_bytes!("glyphs.f16").as_chunks().0.iter();
-    let values = Vec::from_iter(halves.map(|&bytes| f16::from_le_bytes(bytes).to_f32()));
-    let (hidden, output) = values.split_at(HIDDEN * (FEATURES + 1));
-    (Layer::new(hidden, FEATURES), Layer::new(output, HIDDEN))
-});
-
-impl<const OUTPUTS: usize> Layer<OUTPUTS> {
-    fn new(values: &[f32], inputs: usize) -> Self {
-        Self {
-            weights: (0..inputs).map(|input| std::array::from_fn(|output| values[output * inputs + input])).collect(),
-            biases: std::array::from_fn(|output| values[OUTPUTS * inputs + output]),
-        }
-    }
-
-    /// Inputs below `least` count as zero.
-    #[inline(always)]
-    fn apply(&self, inputs: &[f32], least: f32) -> [f32; OUTPUTS] {
-        let mut sums = self.biases;
-        for (input, weights) in inputs.iter().zip(&self.weights).filter(|&(&input, _)| input > least && input != 0.0) {
-            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += input * weight);
-        }
-        sums
-    }
-}
+static CLASSIFIER: LazyLock<Perceptron<CLASSES>> =
+    LazyLock::new(|| Perceptron::new(include_bytes!("glyphs.f16"), FEATURES));
 
 #[multiversion(targets("x86_64+avx2"))]
 pub fn classify(features: &[f32; FEATURES]) -> Probabilities {
-    let logits = LAYERS.1.apply(&LAYERS.0.apply(features, f32::NEG_INFINITY), 0.0);
+    let logits = CLASSIFIER.logits(features);
     let largest = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     normalized(logits.map(|logit| if logit < largest - 12.0 { 0.0 } else { (logit - largest).exp() }))
 }

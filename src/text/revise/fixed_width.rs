@@ -21,6 +21,10 @@ const DOUBTFUL: f32 = 0.97;
 /// From this fit the cells overrule the letters of a first reading of that confidence.
 const CLEAR: f32 = 0.9;
 const SURE: f32 = 86.0;
+/// A mark has no first reading to lean on, so below this fit it is unread.
+const SURE_MARK: f32 = 0.8;
+/// From this probability the classifier overrules the case of a letter whose capital is the same but larger.
+const SURE_OF_CASE: f32 = 0.995;
 /// In characters.
 const WIDEST_ICON: usize = 2;
 /// In the alignment, the cost of a cell that was not read and of a character that has no cell.
@@ -72,6 +76,8 @@ pub fn revise(lines: &mut [ReadLine], threads: usize) {
         let is_outdone = own != others && (decoded.fit < CLEAR || is_faint || is_label);
         if is_outdone && !is_too_low && !first.has_doubt && first.confidence >= SURE {
             first.has_doubt = own.len() == others.len() && !reading.has_doubt;
+        } else if line.contrast.is_mark && !decoded.are_characters() {
+            *first = Reading { confidence: 0.0, ..reading };
         } else {
             *first = reading;
         }
@@ -128,6 +134,10 @@ fn on_lent_grid(lines: &[ReadLine], own: &[Option<Decoded>], at: usize) -> Optio
         {
             continue;
         }
+        if line.contrast.is_mark {
+            let decoded = Decoded::of(line, lent)?;
+            return decoded.cells.iter().all(|it| it.cell.is_centred()).then_some(decoded);
+        }
         let (fitted, regularity) = Grid::fitted(ink, lent.pitch);
         let is_on_grid = regularity > 0.08 && fitted.offset_from(lent.phase) < ON_GRID;
         // Signs such as # touch, so a row of them has no rhythm.
@@ -174,6 +184,11 @@ impl Decoded {
         Some(Self { grid, cells: cells.into_iter().zip(&seen).zip(aligned).map(classified).collect(), agreement, fit })
     }
 
+    /// Whether every cell plainly holds a character.
+    fn are_characters(&self) -> bool {
+        self.fit >= SURE_MARK && self.cells.iter().all(|it| likeliest(&it.vote) > OTHER)
+    }
+
     fn has_letters(&self) -> bool {
         self.cells.iter().any(|it| character_of(likeliest(&it.vote)).is_none_or(char::is_alphanumeric))
     }
@@ -191,12 +206,17 @@ impl Decoded {
             // A letter that a border or a caret touches looks like neither, but the rest of its word vouches for it.
             let is_beside = |other: &Classified| is_letter(other) && other.cell.column.abs_diff(cell.column) == 1;
             let is_in_word = is_letter(own)
+                && !cell.is_faint()
                 && [at.wrapping_sub(1), at + 1].iter().filter_map(|&at| self.cells.get(at)).any(is_beside);
             let class = likeliest(vote);
             // What has no class and was read as a sign is an icon.
             let classified = character_of(class).filter(|_| !(class == NOTHING && is_in_word));
             let character = classified.or(read.filter(|it| it.is_alphanumeric() || !it.is_ascii())).unwrap_or(' ');
             if character == ' ' {
+                // Strong ink within a word is more likely a letter on a highlight than a border.
+                let touches = |other: &Classified| other.cell.column.abs_diff(cell.column) == 1;
+                let follows_letter = text.ends_with(char::is_alphanumeric) && touches(&self.cells[at - 1]);
+                has_doubt |= !cell.is_faint() && follows_letter && self.cells.get(at + 1).is_some_and(touches);
                 continue;
             }
             has_doubt |= vote[class] < DOUBTFUL || (class == OTHER && character.is_ascii());
@@ -233,9 +253,11 @@ fn vote(seen: &Probabilities, read: Option<char>, cell: &Cell) -> Probabilities 
         ['.', ',', '-'].into_iter().for_each(|mark| odds[NOTHING] += std::mem::take(&mut odds[class_of(mark)]));
     }
     if let Some(read) = read {
-        // The case of these shows only against the rest of the line, which the first reading has seen.
+        // The case of these shows best against the rest of the line, which the first reading has seen.
         if "cosuvwxzCOSUVWXZ".contains(read) {
-            odds[class_of(read)] += std::mem::take(&mut odds[class_of(char::from(read as u8 ^ 0x20))]);
+            let other = class_of(char::from(read as u8 ^ 0x20));
+            let share = if seen[other] < SURE_OF_CASE { std::mem::take(&mut odds[other]) } else { 0.0 };
+            odds[class_of(read)] += share;
         }
         odds[class_of(read)] *= match read {
             _ if matches!(canonical(read, Resemblance::Close), 'l' | 'o') => 8.0,

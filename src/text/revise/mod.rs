@@ -42,6 +42,7 @@ pub struct ReadLine {
 impl ReadLine {
     pub fn new(line: &PendingLine, (reading, first): (Reading, FirstPass)) -> Self {
         let PendingLine { number, time, bounds, is_steady, .. } = *line;
+        let bounds = Rect { left: bounds.left + first.cut[0], right: bounds.right - first.cut[1], ..bounds };
         Self { number, time, reading, bounds, contrast: line.image.contrast, is_steady, first, is_settled: false }
     }
 
@@ -58,15 +59,9 @@ impl ReadLine {
             time: 0.0,
             reading: Reading { text: read.into(), confidence: 90.0, ..Reading::default() },
             bounds: Rect::new(0, 22 * row, drawn.width as i32, 21),
-            contrast: Contrast {
-                channel: Channel::Luma,
-                background: 0,
-                ink: 255,
-                is_on_plain: true,
-                is_overlay: false,
-            },
+            contrast: Contrast::plain(0, 255),
             is_steady: true,
-            first: FirstPass { pitch: ink.pitch(), ink: Some(ink), text: read.into(), certainty: 0.9 },
+            first: FirstPass { pitch: ink.pitch(), ink: Some(ink), text: read.into(), certainty: 0.9, cut: [0; 2] },
             is_settled: false,
         }
     }
@@ -105,6 +100,7 @@ impl Reviser {
             if line.contrast.channel != Channel::Luma && line.bounds.height() < SMALLEST_IN_COLOUR {
                 (line.reading.has_doubt, line.reading.doubts) = (true, Vec::new());
             }
+            line.reading.margins.iter_mut().zip(line.first.cut).for_each(|(margin, cut)| *margin += cut);
             self.vocabulary.learn(&line.reading);
         }
         self.done.extend(lines.into_iter().map(|line| (line.number, line.time, line.reading)));

@@ -61,14 +61,19 @@ impl Scripts {
 fn is_open(line: &ReadLine) -> bool {
     let Reading { text, confidence, .. } = &line.reading;
     let is_han = *confidence >= 85.0 && text.chars().filter(|&it| is_wide(it)).count() >= 2;
-    line.first.ink.is_some() && line.bounds.width() > line.bounds.height() && !is_han && !line.is_settled
+    let is_wordlike = line.bounds.width() > line.bounds.height() && !line.contrast.is_mark;
+    line.first.ink.is_some() && is_wordlike && !is_han && !line.is_settled
 }
 
 /// The script with the most evidence, its lines from the most telling, and their log odds together.
 fn likeliest(lines: &[ReadLine], tried: &[&Script]) -> Option<(&'static Script, Vec<usize>, f32)> {
     let is_evidence = |line: &ReadLine| {
         let is_sure_code = line.reading.is_on_grid && !line.reading.has_doubt;
-        is_open(line) && line.is_steady && line.first.certainty < UNSURE_ENGLISH && !is_sure_code
+        is_open(line)
+            && line.is_steady
+            && line.first.certainty < UNSURE_ENGLISH
+            && !is_sure_code
+            && !is_pattern(&line.first.text)
     };
     let odds = lines
         .iter()
@@ -93,6 +98,11 @@ fn likeliest(lines: &[ReadLine], tried: &[&Script]) -> Option<(&'static Script, 
         tracing::debug!(script.name, lines = lines.len(), odds, "likeliest other script")
     })
     .filter(|best| best.2 >= WORTH_A_TRIAL)
+}
+
+/// A dotted leader is read as one letter over and over.
+fn is_pattern(text: &str) -> bool {
+    text.as_bytes().chunk_by(|a, b| a == b).any(|run| run.len() >= 5 && run[0].is_ascii_alphabetic())
 }
 
 /// None unless it is plainly in that script.

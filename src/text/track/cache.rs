@@ -18,6 +18,8 @@ pub struct CachedLine {
     pub read_at: f64,
     /// A bar may have hidden its underscores.
     pub touched_rule: bool,
+    /// It was seen only in passing, and so may have been blurred.
+    pub is_provisional: bool,
 }
 
 #[derive(Default)]
@@ -60,7 +62,7 @@ mod tests {
         let (rect, contrast) = lines_near(&frame, &[frame.layout.bounds()])[0];
         for touched_rule in [false, true] {
             let (mut cache, image) = (LineCache::default(), Arc::new(LineImage::cut(&frame, rect, contrast)));
-            cache.add(CachedLine { image, reading: 0, read_at: 0.0, touched_rule });
+            cache.add(CachedLine { image, reading: 0, read_at: 0.0, touched_rule, is_provisional: false });
             assert_eq!(cache.take_match(&frame, rect).is_some(), !touched_rule);
         }
     }

@@ -106,13 +106,14 @@ impl Candidate {
         !self.reading.text.is_empty() && self.reading.confidence >= needed && !self.is_decoration()
     }
 
-    /// The frame of a table that is drawn in characters, or a row of icons.
+    /// The frame of a table that is drawn in characters, a dotted leader, or a row of icons.
     fn is_decoration(&self) -> bool {
         let Reading { text, is_on_grid, confidence, .. } = &self.reading;
         let (words, marks) =
             text.split(' ').partition::<Vec<_>, _>(|word| word.matches(char::is_alphanumeric).count() > 1);
         let is_toolbar = !is_on_grid && *confidence < SURE && marks.len() >= 3.max(2 * words.len()) && text.is_ascii();
-        is_toolbar || (text.starts_with("+--") && text.chars().all(|c| "+-".contains(c)))
+        let is_leader = self.seen.is_mark && text.starts_with("........");
+        is_toolbar || is_leader || (text.starts_with("+--") && text.chars().all(|c| "+-".contains(c)))
     }
 
     /// Whether what is no text by its reading is text by its looks.
@@ -121,6 +122,7 @@ impl Candidate {
         let is_wordlike = letters >= 4 && self.read_box.width() >= 5 * self.read_box.height() / 2;
         self.is_held()
             && !self.seen.is_on_picture
+            && !self.seen.is_mark
             && !self.is_decoration()
             && (is_wordlike || (self.reading.is_on_grid && self.letters.count() > 0))
     }
@@ -128,7 +130,8 @@ impl Candidate {
     /// Whether it has too few letters to be text by its looks, but would be if it stood among lines of code.
     pub fn may_be_code(&self) -> bool {
         let is_wider_than_an_icon = 3 * self.read_box.width() >= 4 * self.read_box.height();
-        self.is_held() && !self.seen.is_on_picture && !self.is_decoration() && is_wider_than_an_icon
+        let may_be_signs = if self.seen.is_mark { self.letters.count() > 0 } else { is_wider_than_an_icon };
+        self.is_held() && !self.seen.is_on_picture && !self.is_decoration() && may_be_signs
     }
 
     pub fn is_followed_in_place_by(&self, next: &Self) -> bool {

@@ -161,6 +161,7 @@ mod tests {
             is_brief: false,
             is_occluded: false,
             is_on_picture: false,
+            is_mark: false,
             abuts_edge: [false; 2],
             touches_rule: false,
             ink: [0; 3],

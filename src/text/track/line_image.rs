@@ -4,7 +4,7 @@ use std::convert::identity;
 use std::ops::Range;
 
 use crate::base::geometry::{Point, Rect};
-use crate::text::detect::contrast::{Contrast, VIVID};
+use crate::text::detect::contrast::{Contrast, NEARLY_VIVID};
 use crate::text::track::overlay::Sides;
 use crate::vision::frame::{Frame, Plane};
 
@@ -155,7 +155,7 @@ fn tolerances(intensities: &[u8], tints: &[u8], height: usize, contrast: Contras
     let (glyph, amount) = (widen(intensities, (height / 5).max(2)), contrast.amount());
     let tolerance = |x: usize| {
         let usual = (nearby[x] / 2).max(amount / 4).max(14);
-        let is_coloured = tints[x] >= VIVID * 2 / 3 && own[x] >= (amount / 6).max(28);
+        let is_coloured = tints[x] >= NEARLY_VIVID && own[x] >= (amount / 6).max(28);
         // Thin strokes are grey too, but strong ones stand close by.
         let is_grey = own[x] >= (amount / 3).max(28) && glyph[x] <= nearby[x] / 2 + nearby[x] / 12;
         if is_coloured || is_grey { usual.min(own[x] / 2 + 4) } else { usual }
@@ -205,7 +205,7 @@ mod tests {
     use super::*;
     use crate::text::detect::lines_near;
     use crate::text::drawing::frame;
-    use crate::vision::frame::{Channel, Layout};
+    use crate::vision::frame::Layout;
 
     #[test]
     fn lines_that_differ_in_one_dim_digit_are_told_apart() {
@@ -235,7 +235,7 @@ mod tests {
         let (line, underscore, caret) = (Rect::new(0, 10, 40, 15), Rect::new(0, 26, 9, 1), Rect::new(20, 25, 9, 18));
         let frame = Frame::drawn(0.0, &[(underscore, 250), (caret, 250)]);
         let background = frame.luma().at(100, 100);
-        let contrast = Contrast { channel: Channel::Luma, background, ink: 250, is_on_plain: true, is_overlay: false };
+        let contrast = Contrast::plain(background, 250);
         let below = rows_below(frame.luma(), line, contrast);
         assert_eq!(Vec::from_iter((0..below.len()).filter(|&at| below[at] != background)), Vec::from_iter(40..49));
     }

@@ -18,6 +18,8 @@ pub struct Observation {
     /// The pointer stood on it, so a character or two may be misread.
     pub is_occluded: bool,
     pub is_on_picture: bool,
+    /// It is too slight for a line.
+    pub is_mark: bool,
     /// Whether a long upright edge stands right at its left, and at its right.
     pub abuts_edge: [bool; 2],
     /// It was read right beside a bar, which may have hidden its brackets and underscores.

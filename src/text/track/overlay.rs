@@ -43,7 +43,25 @@ impl Sides {
         }
         let differs = |&(all, wrong): &(usize, usize)| 5 * wrong > all + 5 * letter;
         let (first, last) = (tallies.iter().position(differs), tallies.iter().rposition(differs));
-        let whole = (self.pairs.len() < place.width() as usize / 2).then_some(0..place.width() as usize);
+        // Thin letters have too few sides for any one of them to tell.
+        let is_gone = 2 * tallies.iter().map(|&(_, wrong)| wrong).sum::<usize>() > self.pairs.len();
+        let whole = (is_gone || self.pairs.len() < place.width() as usize / 2).then_some(0..place.width() as usize);
         whole.or(first.zip(last).map(|(first, last)| first * letter..(last + 1) * letter))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vision::frame::Frame;
+
+    #[test]
+    fn a_line_of_thin_letters_is_missed_when_it_has_gone() {
+        let strokes = Vec::from_iter((0..8).map(|at| (Rect::new(5 + 11 * at, 6, 1, 4), 250)));
+        let (shown, blank) = (Frame::drawn(0.0, &strokes), Frame::drawn(0.0, &[]));
+        let place = Rect::new(0, 0, 88, 20);
+        let pixels = shown.luma().rows(place).collect::<Vec<_>>().concat();
+        let sides = Sides::of(Plane { pixels: &pixels, width: 88, height: 20 }, Contrast::plain(128, 250));
+        assert_eq!([&shown, &blank].map(|frame| sides.differing(frame.luma(), place)), [None, Some(0..88)]);
     }
 }

@@ -16,6 +16,8 @@ pub struct TrackedLine {
     pub average: Average,
     /// Set once the image has been sent to be read.
     pub reading: Option<usize>,
+    /// A reading made in passing, which serves unless it stays.
+    pub provisional: Option<usize>,
     pub read_at: f64,
     pub places: Vec<Place>,
     pub still: f64,
@@ -60,6 +62,7 @@ impl TrackedLine {
         if self.image.is_at(frame, bounds) {
             let contrast =
                 old.is_on_plain.then(|| Contrast::measure(frame, old.channel, bounds)).flatten().unwrap_or(old);
+            let contrast = Contrast { is_mark: old.is_mark, ..contrast };
             self.image = Arc::new(LineImage::cut(frame, bounds, contrast));
             self.surroundings = Surroundings::cut(frame, bounds, contrast);
             self.read_at = frame.time.max(self.place().time);

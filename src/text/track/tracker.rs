@@ -121,7 +121,7 @@ impl Tracker {
                 update.is_brief.extend(self.end_line(line, end, true));
             }
         }
-        update.new_lines = new.iter().filter(|line| !line.is_occluded).count();
+        update.new_lines = new.iter().filter(|line| !line.is_occluded && !line.image.contrast.is_mark).count();
         self.on_screen.append(&mut new);
         update
     }
@@ -131,7 +131,8 @@ impl Tracker {
     pub fn has_scrolled_far(&self, frame: &Frame, region: Rect) -> bool {
         const PROBES: usize = 6;
         let is_probe = |line: &&TrackedLine| {
-            line.place().bounds.overlaps(region) && line.place().bounds.width() >= 5 * line.place().bounds.height()
+            let bounds = line.place().bounds;
+            bounds.overlaps(region) && bounds.width() >= 5 * bounds.height() && !line.image.contrast.is_mark
         };
         let mut lines: Vec<&TrackedLine> = self.on_screen.iter().filter(is_probe).collect();
         lines.sort_by_key(|line| line.place().bounds.top);
@@ -268,7 +269,9 @@ impl Tracker {
         // What is left of a half-covered line became a line when it was covered, though its own pixels are older.
         let since = history.disturbed_at(rect).or(history.disturbed_at(rect.grow(2 * rect.height(), 0)));
         let time = history.steady_since(rect).max(since.unwrap_or(frame.time));
-        let (image, reading, read_at, bounds) = match self.cache.take_match(frame, rect) {
+        let cached = self.cache.take_match(frame, rect);
+        let provisional = cached.as_ref().filter(|(line, _)| line.is_provisional).map(|(line, _)| line.reading);
+        let (image, reading, read_at, bounds) = match cached {
             Some((CachedLine { image, reading, read_at, .. }, bounds)) => (image, Some(reading), read_at, bounds),
             None => (Arc::new(LineImage::cut(frame, rect, contrast)), None, frame.time.max(time), rect),
         };
@@ -276,7 +279,8 @@ impl Tracker {
             average: Average::default(),
             surroundings: Surroundings::cut(frame, bounds, image.contrast),
             image,
-            reading,
+            reading: reading.filter(|_| provisional.is_none()),
+            provisional,
             read_at,
             places: vec![Place { time, bounds }],
             still: 0.0,
@@ -297,9 +301,10 @@ impl Tracker {
             self.observations[observation].end = end;
             return None;
         }
-        let reading = line.reading.unwrap_or_else(|| {
-            let (number, is_steady) = (self.numbers.next(), line.still >= STEADY || !vanished);
-            let Place { time, bounds } = line.places[0];
+        let is_steady = line.still >= STEADY || !vanished;
+        let is_provisional = line.reading.is_none() && !is_steady;
+        let reading = line.reading.or(line.provisional.filter(|_| is_provisional)).unwrap_or_else(|| {
+            let (number, Place { time, bounds }) = (self.numbers.next(), line.places[0]);
             self.to_read.push(PendingLine { number, time, bounds, image: line.image_to_read(), is_steady });
             number
         });
@@ -308,7 +313,7 @@ impl Tracker {
         } = line;
         let start = places[0].time;
         // The picture of each such line is saved, and one too short to be a word could be no event.
-        let is_wordlike = image.plane().width >= 2 * image.plane().height;
+        let is_wordlike = image.plane().width >= 2 * image.plane().height && !image.contrast.is_mark;
         let is_brief = vanished
             && is_wordlike
             && !is_expected
@@ -325,13 +330,14 @@ impl Tracker {
             is_brief,
             is_occluded,
             is_on_picture: !image.contrast.is_on_plain,
+            is_mark: image.contrast.is_mark,
             abuts_edge,
             touches_rule,
             ink,
             background,
             pane,
         });
-        self.cache.add(CachedLine { image, reading, read_at, touched_rule: touches_rule });
+        self.cache.add(CachedLine { image, reading, read_at, touched_rule: touches_rule, is_provisional });
         is_brief.then_some((start, end))
     }
 }

@@ -18,7 +18,7 @@ pub fn uncovered(unread: Vec<(bool, Span)>, read: &[JoinedLine]) -> Vec<Span> {
         // Its line number does not take a row from it.
         let code = showing.iter().filter(|other| other.is_on_grid && other.span.text.parse::<u32>().is_err());
         let code = code.map(|other| other.span.bounds_at(time));
-        if showing.iter().all(|other| own.share_in(other.span.bounds_at(time)) < 0.3)
+        if showing.iter().map(|other| own.share_in(other.span.bounds_at(time))).sum::<f64>() < 0.3
             && (is_textlike || is_row_among(own, &Vec::from_iter(code)))
         {
             kept.push(Span { text: UNREAD.to_owned(), confidence: 0, ..span });
@@ -32,8 +32,10 @@ fn is_row_among(own: Rect, lines: &[Rect]) -> bool {
     let height = own.height();
     let near = || lines.iter().filter(|line| line.overlaps(own.grow(3 * height, height)));
     let is_aligned = |line: &&Rect| (line.left - own.left).abs() <= 3 * height;
-    near().all(|line| !line.shares_row(own))
-        && [true, false].iter().all(|&is_above| near().filter(is_aligned).any(|line| (line.top < own.top) == is_above))
+    let above = near().filter(is_aligned).filter(|line| line.top < own.top).max_by_key(|line| line.bottom);
+    let below = near().filter(is_aligned).filter(|line| line.top >= own.top).min_by_key(|line| line.top);
+    let has_room = |(above, below): (&Rect, &Rect)| below.top - above.bottom >= above.height().min(below.height());
+    near().all(|line| !line.shares_row(own)) && above.zip(below).is_some_and(has_room)
 }
 
 #[cfg(test)]

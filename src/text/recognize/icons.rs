@@ -1,0 +1,41 @@
+//! Decides which words of a line are icons, from their looks and from what a recognizer made of them.
+
+use crate::base::geometry::Rect;
+use crate::base::lookalikes::{Resemblance, canonical};
+use crate::text::postprocess::icons::is_icon;
+use crate::text::preprocess::InkMap;
+use crate::text::recognize::glyphs::{Glyph, is_wide, least_certainty, trim};
+
+/// The probabilities from which a word is taken for an icon: where icons usually stand, and where something speaks against one.
+const LIKELY: f32 = 0.85;
+const VERY_LIKELY: f32 = 0.98;
+/// What both recognizers read into icons.
+const LOOKALIKES: &str = "xXoOQvV<>^+=@©|";
+/// The certainty of a character that was read well.
+const SURE: f32 = 0.9;
+
+/// Their boxes. In a fixed-width line, only those at its ends are sought: its cells tell the rest.
+pub fn find(glyphs: &[Glyph], ink: &InkMap, is_fixed_width: bool) -> Vec<Rect> {
+    let words = ink.icon_probabilities();
+    let is_likely = |&&(word, probability): &&(Rect, f32), is_inner: bool| {
+        let sure = inside(glyphs, word).filter(|glyph| glyph.certainty >= SURE).count();
+        sure < 2 && probability >= if is_inner || is_fixed_width { VERY_LIKELY } else { LIKELY }
+    };
+    let first = words.iter().take_while(|word| is_likely(word, false)).count();
+    let end = words.len() - words[first..].iter().rev().take_while(|word| is_likely(word, false)).count();
+    let inner = words[first..end].iter().filter(|word| !is_fixed_width && is_likely(word, true));
+    words[..first].iter().chain(inner).chain(&words[end..]).map(|&(word, _)| word).collect()
+}
+
+/// Whether a `second` reading of the `word` alone, beside the `first` of its line, shows it to be writing after all.
+pub fn is_writing(word: Rect, first: &[Glyph], second: &[Glyph]) -> bool {
+    let is_chinese = |glyph: &Glyph| is_wide(glyph.character) && !is_icon(&[*glyph]);
+    let shape = |glyph: &Glyph| canonical(glyph.character, Resemblance::Close);
+    let second = trim(second);
+    let is_agreed = inside(first, word).map(shape).eq(second.iter().map(shape)) && least_certainty(second) >= SURE;
+    second.iter().any(is_chinese) || (is_agreed && second.iter().any(|glyph| !LOOKALIKES.contains(glyph.character)))
+}
+
+fn inside(glyphs: &[Glyph], word: Rect) -> impl Iterator<Item = &Glyph> {
+    glyphs.iter().filter(move |glyph| (word.left - 2..word.right + 2).contains(&(glyph.x as i32)) && !glyph.is_space())
+}
