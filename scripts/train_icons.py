@@ -92,7 +92,10 @@ def draw(icon_fonts: list[str], chance: random.Random) -> tuple[Array, Array]:
     for kind in order:
         if kind == "i":
             icon_file = chance.choice(icon_fonts)
-            icon, icon_font = chance.choice(icons(icon_file)), font_at(icon_file, round(size * chance.uniform(0.9, 1.5)))
+            icon, icon_font = (
+                chance.choice(icons(icon_file)),
+                font_at(icon_file, round(size * chance.uniform(0.9, 1.5))),
+            )
             left, top, right, bottom = icon_font.getmask(icon).getbbox() or (0, 0, 1, 1)
             across, down = icon_font.getmask2(icon)[1]
             x += size * chance.uniform(0, 0.4)

@@ -1,5 +1,6 @@
 //! Columns of line numbers. A number may be a line of its own, or the start of the line that it numbers.
 
+use crate::base::geometry::Rect;
 use crate::base::statistics::median;
 use crate::story::track::Placed;
 use crate::story::words::columns;
@@ -84,6 +85,18 @@ pub fn strip<'g, 'a>(gutters: impl IntoIterator<Item = &'g Gutter>, line: &Place
 }
 
 impl Gutter {
+    /// One that is known only by its `strip`, beside text with cells so wide.
+    pub fn untrusted(strip: Rect, cell: f64) -> Self {
+        Self { right: strip.right.into(), top: strip.top, bottom: strip.bottom, first: 0, last: 0, cell }
+    }
+
+    /// Whether `line` is no more than one of its numbers.
+    pub fn encloses(&self, line: &Placed) -> bool {
+        let reach = (self.right - f64::from(line.bounds.left)) / self.cell;
+        (0.0..MOST_DIGITS as f64).contains(&reach)
+            && (f64::from(line.bounds.right) <= self.right + 4.0 || line.is_number())
+    }
+
     /// Whether `line` begins with one of its numbers, however that was read.
     pub fn holds(&self, line: &Placed) -> bool {
         let reach = (self.right - f64::from(line.bounds.left)) / self.cell;

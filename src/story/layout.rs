@@ -196,6 +196,14 @@ mod tests {
     use crate::story::fixture::{spans, story};
 
     #[test]
+    fn a_pixel_does_not_change_the_indent_beside_numbers_that_are_off_the_cells() {
+        let mut spans = spans("0-1 0 | 14\n0-1 0:4 | cat = Pet(id=2)\n0-1 1 | 15\n0-1 1:4 | dog = Pet(id=3)");
+        (spans[1].bounds, spans[3].bounds) = (spans[1].bounds.shift(4, 0), spans[3].bounds.shift(5, 0));
+        let pane = rows(story(&spans).track.showing(0.5));
+        assert_eq!(texts(&pane, |line| line.text().to_owned()), ["14  cat = Pet(id=2)", "15  dog = Pet(id=3)"]);
+    }
+
+    #[test]
     fn panes_are_read_one_after_the_other_and_tables_row_by_row() {
         let cases = [
             (

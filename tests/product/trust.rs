@@ -57,6 +57,34 @@ fn a_bar_at_the_end_of_a_line_is_kept_and_the_tildes_after_a_file_are_not() {
 }
 
 #[test]
+fn rows_of_one_thin_sign_are_read() {
+    let source = "type Shape = choose(\n    circle_of(radius)\n    |\n    square_of(side)\n)\n///\n/// Draws nothing yet.\n\
+                  def draw(shape, canvas):\n    ...\nitems = load_all(shapes)\n  -\n  - the second of them\n";
+    assert_eq!(document(&User::new(), &Vec::from_iter(source.lines().map(str::to_owned)))["text"], source);
+}
+
+#[test]
+fn a_caret_on_an_empty_row_is_neither_read_nor_marked() {
+    let lines = ["first = load_all(shapes)", "", "second = draw(first, canvas)", "print(first, second)"];
+    for width in [1, 10] {
+        let user = User::new();
+        let code = |screen: Screen, (row, line)| screen.code(20, 40 + 22 * row, 19.0, WHITE, line);
+        user.clip("a.mp4", [((0..).zip(lines).fold(Screen::new(DARK), code).rect([20, 47, width, 19], WHITE), 45)]);
+        user.run(&["watch", "a.mp4"]);
+        let document = &user.json(&["read", "latest", "--view", "document"])["documents"][0];
+        assert_eq!(document["text"], lines.join("\n") + "\n", "{width}");
+    }
+}
+
+#[test]
+fn icons_beside_labels_are_left_out_and_short_words_are_not() {
+    let user = User::new();
+    let shown = ["⚙ General settings", "☐ Remember me", "◉ Monthly plan", "Inbox ✉", "A note to Q", "x = 2 or 3"];
+    let session = user.watch(&user.clip("a.mp4", [(page(&shown), 30)]), &[]);
+    assert_eq!(session.lines(), shown.map(|line| line.trim_matches(|it: char| !it.is_ascii_graphic())));
+}
+
+#[test]
 fn a_row_of_hashes_is_read_or_marked_and_does_not_part_its_document() {
     let source = "files:\n  ###################\n  # Expected errors of the examples\n  version: \"latest\"\n  \
                   reason: 'the module is missing'\n  ###################\n  command: run all the examples\n";

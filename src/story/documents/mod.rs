@@ -202,6 +202,18 @@ mod tests {
     }
 
     #[test]
+    fn a_number_in_reverse_video_that_was_joined_to_its_line_is_removed() {
+        let indented = Vec::from_iter(source().iter().map(|line| format!("   {line}")));
+        let numbers = String::from_iter((1..8).map(|row| format!("0-99 {row} | {}\n", 70 - 7 * row)));
+        let mut spans = spans(&(scrolled(&indented, 8, 4) + &numbers));
+        spans.iter_mut().filter(|it| it.end == 99.0).for_each(|it| "#000000".clone_into(&mut it.background));
+        spans[0].text.insert_str(0, "10 ");
+        spans[0].bounds.left -= 24;
+        let lines = &story(&spans).documents()[0].lines;
+        assert!(matches!(&lines[0], Entry::Line { text, .. } if *text == source()[0]));
+    }
+
+    #[test]
     fn one_line_at_the_margin_indents_all_the_rest() {
         let entries = (0..60).map(|at| format!("  entry_{}: some value {at}", "abcdefg".repeat(at % 3 + 1)));
         let lines = Vec::from_iter(["files:".to_owned()].into_iter().chain(entries));

@@ -33,7 +33,9 @@ pub struct Viewport<'a> {
 
 pub fn viewports<'a>(screen: Vec<Placed<'a>>, scrolls: &Scrolls) -> Vec<Viewport<'a>> {
     let mut viewports = Vec::new();
-    for pane in layout::panes(without_inverse_gutter(&screen)).into_iter().map(with_overlaps_joined) {
+    let inverse = inverse_gutter(&screen);
+    let text = screen.iter().copied().filter(|line| !inverse.is_some_and(|gutter| gutter.encloses(line)));
+    for pane in layout::panes(text.collect()).into_iter().map(with_overlaps_joined) {
         let gutter = gutter::find(pane.iter().flatten())
             .into_iter()
             .filter(|gutter| {
@@ -43,7 +45,9 @@ pub fn viewports<'a>(screen: Vec<Placed<'a>>, scrolls: &Scrolls) -> Vec<Viewport
             .max_by_key(|gutter| gutter.bottom - gutter.top);
         let pitch = pitch(&pane);
         for run in runs(&pane, gutter, pitch, scrolls) {
-            viewports.extend(viewports_of(run, gutter.filter(|gutter| is_numbered(run, gutter))));
+            // A block caret can join one of its numbers to a line.
+            let inverse = inverse.filter(|gutter| run.iter().any(|row| gutter.is_beside(widest(row))));
+            viewports.extend(viewports_of(run, gutter.filter(|gutter| is_numbered(run, gutter)).or(inverse)));
         }
     }
     let bodies: Vec<Rect> =
@@ -60,21 +64,15 @@ pub fn viewports<'a>(screen: Vec<Placed<'a>>, scrolls: &Scrolls) -> Vec<Viewport
 }
 
 /// Numbers in reverse video touch the sides of their strip, and too many are then misread for the rest to be trusted.
-fn without_inverse_gutter<'a>(screen: &[Placed<'a>]) -> Vec<Placed<'a>> {
-    let Some(body) = screen.iter().filter(|line| has_scrolled(line)).max_by_key(|line| line.bounds.width()) else {
-        return screen.to_vec();
-    };
+fn inverse_gutter(screen: &[Placed]) -> Option<Gutter> {
+    let body = screen.iter().filter(|line| has_scrolled(line)).max_by_key(|line| line.bounds.width())?;
     let is_inverse =
         |line: &Placed| line.bounds.right <= body.bounds.left && background_distance(line.span, body.span) > 150;
     let mut numbers = Vec::from_iter(screen.iter().filter(|line| line.is_number() && is_inverse(line)));
     numbers.sort_by_key(|line| line.bounds.right);
     // One may have taken a block caret into its box.
     numbers.truncate(numbers.len().saturating_sub(1).max(1));
-    let strip = layout::bounds(numbers);
-    let is_in_strip = |line: &Placed| {
-        line.bounds.grow(0, i32::MAX / 4).overlaps(strip) && (line.bounds.right <= strip.right + 4 || line.is_number())
-    };
-    screen.iter().copied().filter(|line| !is_in_strip(line)).collect()
+    (!numbers.is_empty()).then(|| Gutter::untrusted(layout::bounds(numbers), body.cell()))
 }
 
 /// Two readings that share some letters of a line are laid out as two rows, but are one.

@@ -23,8 +23,7 @@ impl InkMap {
     pub fn icon_probabilities(&self) -> Vec<(Rect, f32)> {
         let (ink, (words, _)) = (self.plane(), self.words());
         let probability = |at: usize| {
-            // A line's box has a margin, which only a border crosses at both ends.
-            if words[at].height() == self.height as i32 && 2 * words[at].width() <= words[at].height() {
+            if is_border(ink, &words, at) {
                 return 1.0;
             }
             let [text, icon] = CLASSIFIER.logits(&features(ink, &words, at));
@@ -56,6 +55,13 @@ impl InkMap {
         let descent = descent(Plane { pixels: &intensities[..width * height], width, height });
         Some((Self { intensities, width, height, descent }, cut))
     }
+}
+
+/// A stroke that stands apart and crosses the margins of its line's box at both ends.
+fn is_border(ink: Plane, words: &[Rect], at: usize) -> bool {
+    let (own, height) = (words[at], ink.height as i32);
+    let is_apart = words.iter().all(|&other| other == own || !other.overlaps(own.grow(height / 2, 0)));
+    2 * own.width() <= height && is_apart && (own.left..own.right).any(|x| (0..height).all(|y| ink.at(x, y) > 90))
 }
 
 fn features(ink: Plane, words: &[Rect], at: usize) -> Vec<f32> {
@@ -113,6 +119,13 @@ mod tests {
         for text in ["x = 2", "$ cargo", "A note to Q", "# 10 of them"] {
             assert!(!is_icon(text).contains(&true), "{text}");
         }
+    }
+
+    #[test]
+    fn a_stroke_through_the_whole_box_is_a_border_only_if_it_stands_apart() {
+        let pixels = Vec::from_iter((0..60 * 12).map(|at| 255 * u8::from(at % 60 == 30)));
+        let (ink, stroke) = (Plane { pixels: &pixels, width: 60, height: 12 }, Rect::new(30, 0, 1, 12));
+        assert_eq!([40, 34].map(|left| is_border(ink, &[stroke, Rect::new(left, 2, 20, 8)], 0)), [true, false]);
     }
 
     #[test]

@@ -39,3 +39,18 @@ pub fn is_writing(word: Rect, first: &[Glyph], second: &[Glyph]) -> bool {
 fn inside(glyphs: &[Glyph], word: Rect) -> impl Iterator<Item = &Glyph> {
     glyphs.iter().filter(move |glyph| (word.left - 2..word.right + 2).contains(&(glyph.x as i32)) && !glyph.is_space())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::recognize::glyphs::glyphs_of;
+
+    #[test]
+    fn a_word_is_writing_if_two_readings_agree_on_it_or_one_is_sure_of_chinese() {
+        let cases = [("CI", "Cl", true), ("$", "$", true), ("@", "腳", true), ("x", "x", false), ("G", "C", false)];
+        for (first, second, expected) in cases.into_iter().chain([("@", "口", false), ("B", "", false)]) {
+            let [first, second] = [first, second].map(|text| glyphs_of(text, 0.95));
+            assert_eq!(is_writing(Rect::new(0, 0, 20, 14), &first, &second), expected, "{first:?} {second:?}");
+        }
+    }
+}

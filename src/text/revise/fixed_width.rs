@@ -179,9 +179,18 @@ impl Decoded {
             .map(|at| seen[at][best[at]]);
         let fit = fit.sum::<f32>() / inked().count().max(1) as f32;
         let agreement = agreed as f32 / inked().count().max(read.len()).max(1) as f32;
-        let classified =
-            |((cell, seen), read): ((Cell, _), _)| Classified { vote: vote(seen, read, &cell), cell, read };
-        Some(Self { grid, cells: cells.into_iter().zip(&seen).zip(aligned).map(classified).collect(), agreement, fit })
+        let is_among_letters = |at: usize| {
+            let letter = |other: usize| {
+                let is_next = cells.get(other)?.column.abs_diff(cells[at].column) == 1;
+                aligned[other].filter(|it| is_next && it.is_ascii_lowercase())
+            };
+            // Hashes mix digits with the first six.
+            letter(at.wrapping_sub(1)).zip(letter(at + 1)).is_some_and(|(before, after)| before.max(after) > 'f')
+        };
+        let votes =
+            Vec::from_iter((0..cells.len()).map(|at| vote(&seen[at], aligned[at], &cells[at], is_among_letters(at))));
+        let classified = |((cell, vote), read)| Classified { cell, read, vote };
+        Some(Self { grid, cells: cells.into_iter().zip(votes).zip(aligned).map(classified).collect(), agreement, fit })
     }
 
     /// Whether every cell plainly holds a character.
@@ -240,7 +249,7 @@ impl Decoded {
 }
 
 /// The classifier's probabilities, with the odds that a line recognizer is right to have `read` that.
-fn vote(seen: &Probabilities, read: Option<char>, cell: &Cell) -> Probabilities {
+fn vote(seen: &Probabilities, read: Option<char>, cell: &Cell, is_among_letters: bool) -> Probabilities {
     let mut odds = seen.map(|probability| probability + 0.02 / CLASSES as f32);
     if read.is_none_or(|read| read.is_ascii()) {
         odds[FIRST_SIGN..].iter_mut().for_each(|rare| *rare *= 0.2);
@@ -260,6 +269,7 @@ fn vote(seen: &Probabilities, read: Option<char>, cell: &Cell) -> Probabilities 
             odds[class_of(read)] += share;
         }
         odds[class_of(read)] *= match read {
+            'l' | 'o' if is_among_letters => 1000.0,
             _ if matches!(canonical(read, Resemblance::Close), 'l' | 'o') => 8.0,
             _ if read.is_alphanumeric() => 60.0,
             // It makes a tilde of any faint dash.
@@ -322,6 +332,14 @@ mod tests {
             ("});", "¥)5"),
         ];
         assert_eq!(revised(dejavu::sans_mono::regular(), &lines), lines.map(|(shown, _)| shown));
+    }
+
+    #[test]
+    fn a_letter_among_letters_outweighs_a_classifier_that_is_sure_of_a_digit() {
+        let (mut seen, cell) = ([0.0; CLASSES], Cell { column: 0, centre: 0.0, features: [1.0; _] });
+        (seen[class_of('1')], seen[class_of('l')]) = (0.99, 0.01);
+        let winners = [true, false].map(|is_among| likeliest(&vote(&seen, Some('l'), &cell, is_among)));
+        assert_eq!(winners, ['l', '1'].map(class_of));
     }
 
     #[test]

@@ -151,3 +151,16 @@ fn give_up(lines: &mut [ReadLine], script: &Script) {
 fn odds_of(line: &ReadLine, script: &Script) -> f32 {
     SCRIPTS.iter().zip(log_odds(&line.first.text)).find(|(own, _)| *own == script).map_or(0.0, |(_, odds)| odds)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leader_is_a_pattern_and_a_misread_word_is_not() {
+        assert_eq!(
+            ["~/path P--sseeeeeeeee W", "coxpaHuTb 3anpoc", "100000 -----"].map(is_pattern),
+            [true, false, false]
+        );
+    }
+}

@@ -373,6 +373,17 @@ mod tests {
     }
 
     #[test]
+    fn a_line_that_was_read_in_passing_is_read_again_only_if_it_stays() {
+        let mut tracker = Tracker::new(Box::new(EdgeBasedDetector), LineCounter::default());
+        for (time, is_shown) in [(0.0, true), (0.1, false), (1.0, true), (1.1, false), (2.0, true), (4.0, false)] {
+            let frame = Frame::drawn(time, &if is_shown { line(1, 1) } else { Vec::new() });
+            tracker.update(&frame, &[frame.layout.bounds()], &Redrawn(time));
+        }
+        let readings = Vec::from_iter(tracker.observations.iter().map(|it| it.reading));
+        assert_eq!(readings, [0, 0, 1]);
+    }
+
+    #[test]
     fn however_a_page_is_scrolled_each_line_is_read_once_and_each_stay_is_one_observation() {
         for seed in 0..40 {
             let (mut random, mut tracker) =

@@ -47,6 +47,7 @@ mod tests {
         let (own, [above, below]) = (Rect::new(100, 42, 30, 18), [20, 64].map(|top| Rect::new(120, top, 200, 18)));
         assert!(is_row_among(own, &[above, below]));
         assert!(!is_row_among(own, &[above]));
+        assert!(!is_row_among(Rect::new(100, 37, 30, 6), &[above, below.shift(0, -22)]));
         assert!(!is_row_among(own, &[above, below, Rect::new(140, 42, 200, 18)]));
     }
 }
