@@ -18,7 +18,7 @@ from multiprocessing import Pool
 from pathlib import Path
 
 import numpy as np
-from fontTools.ttLib import TTFont
+from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from perceptron import Array, Samples, forward, save, train
@@ -116,7 +116,8 @@ def draw(icon_fonts: list[str], chance: random.Random) -> tuple[Array, Array]:
         x += font.getlength(" " * chance.choice([0, 0, 0, 0, 0, 1, 2]))
     shift, blur = chance.randrange(OVERSAMPLING), ImageFilter.GaussianBlur(max(chance.uniform(-0.6, 0.7), 0))
     small = [it.crop((0, shift, x + size / 2, it.height)).reduce(OVERSAMPLING).filter(blur) for it in layers]
-    return np.asarray(small[0], np.float32) / 255, np.asarray(small[1], np.float32) / 255
+    of_text, of_icons = (np.divide(np.asarray(it), 255, dtype=np.float32) for it in small)
+    return of_text, of_icons
 
 
 def as_recorded(ink: Array, chance: random.Random) -> Array:

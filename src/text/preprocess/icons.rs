@@ -57,10 +57,10 @@ impl InkMap {
     }
 }
 
-/// A stroke that stands apart and crosses the margins of its line's box at both ends.
+/// A stroke that stands apart from the words, and crosses the margins of its line's box at both ends.
 fn is_border(ink: Plane, words: &[Rect], at: usize) -> bool {
     let (own, height) = (words[at], ink.height as i32);
-    let is_apart = words.iter().all(|&other| other == own || !other.overlaps(own.grow(height / 2, 0)));
+    let is_apart = words.iter().all(|other| other.height() == height || !other.overlaps(own.grow(height / 3, 0)));
     2 * own.width() <= height && is_apart && (own.left..own.right).any(|x| (0..height).all(|y| ink.at(x, y) > 90))
 }
 

@@ -6,25 +6,34 @@ use crate::text::postprocess::icons::is_icon;
 use crate::text::preprocess::InkMap;
 use crate::text::recognize::glyphs::{Glyph, is_wide, least_certainty, trim};
 
-/// The probabilities from which a word is taken for an icon: where icons usually stand, and where something speaks against one.
+/// The probabilities from which a word is taken for an icon: where icons usually stand, elsewhere, and without a check.
 const LIKELY: f32 = 0.85;
 const VERY_LIKELY: f32 = 0.98;
+const CERTAIN: f32 = 0.995;
 /// What both recognizers read into icons.
 const LOOKALIKES: &str = "xXoOQvV<>^+=@©|";
 /// The certainty of a character that was read well.
 const SURE: f32 = 0.9;
 
-/// Their boxes. In a fixed-width line, only those at its ends are sought: its cells tell the rest.
-pub fn find(glyphs: &[Glyph], ink: &InkMap, is_fixed_width: bool) -> Vec<Rect> {
+pub struct Icon {
+    pub bounds: Rect,
+    /// It is worth the time of a second reading.
+    pub may_be_writing: bool,
+}
+
+/// In a fixed-width line, only those at its ends are sought: its cells tell the rest.
+pub fn find(glyphs: &[Glyph], ink: &InkMap, is_fixed_width: bool) -> Vec<Icon> {
     let words = ink.icon_probabilities();
-    let is_likely = |&&(word, probability): &&(Rect, f32), is_inner: bool| {
-        let sure = inside(glyphs, word).filter(|glyph| glyph.certainty >= SURE).count();
-        sure < 2 && probability >= if is_inner || is_fixed_width { VERY_LIKELY } else { LIKELY }
+    let icon = |&(bounds, probability): &(Rect, f32), is_inner: bool| {
+        let sure = || inside(glyphs, bounds).filter(|glyph| glyph.certainty >= SURE);
+        let least = if is_inner || is_fixed_width { VERY_LIKELY } else { LIKELY };
+        let may_be_writing = probability < CERTAIN || sure().any(|glyph| !LOOKALIKES.contains(glyph.character));
+        (sure().count() < 2 && probability >= least).then_some(Icon { bounds, may_be_writing })
     };
-    let first = words.iter().take_while(|word| is_likely(word, false)).count();
-    let end = words.len() - words[first..].iter().rev().take_while(|word| is_likely(word, false)).count();
-    let inner = words[first..end].iter().filter(|word| !is_fixed_width && is_likely(word, true));
-    words[..first].iter().chain(inner).chain(&words[end..]).map(|&(word, _)| word).collect()
+    let first = Vec::from_iter(words.iter().map_while(|word| icon(word, false)));
+    let last = Vec::from_iter(words[first.len()..].iter().rev().map_while(|word| icon(word, false)));
+    let inner = words[first.len()..words.len() - last.len()].iter().filter(|_| !is_fixed_width);
+    first.into_iter().chain(inner.filter_map(|word| icon(word, true))).chain(last.into_iter().rev()).collect()
 }
 
 /// Whether a `second` reading of the `word` alone, beside the `first` of its line, shows it to be writing after all.

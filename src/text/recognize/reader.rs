@@ -14,7 +14,7 @@ use crate::text::recognize::Recognizer;
 use crate::text::recognize::effort::Effort;
 use crate::text::recognize::fusion::fuse;
 use crate::text::recognize::glyphs::{Glyph, is_wide, least_certainty, spell, trim, typical_certainty};
-use crate::text::recognize::icons;
+use crate::text::recognize::icons::{self, Icon};
 use crate::text::recognize::uncertain_words::{UncertainWords, uncertain_words};
 use crate::text::revise::confirm::CellReading;
 use crate::text::track::line_image::LineImage;
@@ -81,7 +81,12 @@ impl LineReader {
             return Ok((digit, FirstPass { ink: Some(ink), certainty: 1.0, ..FirstPass::default() }));
         }
         let (mut cells, mut glyphs, mut cut) = (ink.cells(), self.attempt(&ink, FIRST_ATTEMPT)?, [0; 2]);
-        let icons = self.icons(&glyphs, &ink, cells.is_some())?;
+        let mut icons = Vec::new();
+        for Icon { bounds, may_be_writing } in icons::find(&glyphs, &ink, cells.is_some()) {
+            if !may_be_writing || !self.is_writing(bounds, &glyphs, &ink, is_steady)? {
+                icons.push(bounds);
+            }
+        }
         if !icons.is_empty() {
             let Some((label, margins)) = ink.without(&icons) else {
                 // The cells of its neighbours, or another script, may yet make sense of it.
@@ -97,18 +102,11 @@ impl LineReader {
         Ok((self.improve(glyphs, &ink, cells, is_steady)?, FirstPass { ink: Some(ink), pitch, text, certainty, cut }))
     }
 
-    /// Those that the secondary recognizer does not show to be writing.
-    fn icons(&mut self, glyphs: &[Glyph], ink: &InkMap, is_fixed_width: bool) -> Result<Vec<Rect>> {
-        let mut icons = Vec::new();
-        for word in icons::find(glyphs, ink, is_fixed_width) {
-            let columns = (word.left - 2).max(0) as usize..ink.width.min(word.right as usize + 2);
-            let excerpt = ink.excerpt(std::slice::from_ref(&columns));
-            let opinion = self.secondary.as_deref_mut().map(|it| read(it, &excerpt, SECONDARY_FRAMING)).transpose()?;
-            if !icons::is_writing(word, glyphs, &opinion.unwrap_or_default()) {
-                icons.push(word);
-            }
-        }
-        Ok(icons)
+    /// Whether a word that looks like an icon is writing after all. One seen only in passing is not worth a second reading.
+    fn is_writing(&mut self, word: Rect, glyphs: &[Glyph], ink: &InkMap, is_steady: bool) -> Result<bool> {
+        let Some(secondary) = self.secondary.as_deref_mut().filter(|_| is_steady) else { return Ok(true) };
+        let columns = (word.left - 2).max(0) as usize..ink.width.min(word.right as usize + 2);
+        Ok(icons::is_writing(word, glyphs, &read(secondary, &ink.excerpt(&[columns]), SECONDARY_FRAMING)?))
     }
 
     fn improve(&mut self, glyphs: Vec<Glyph>, ink: &InkMap, cells: Option<Cells>, is_steady: bool) -> Result<Reading> {
