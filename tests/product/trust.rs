@@ -79,7 +79,7 @@ fn a_caret_on_an_empty_row_is_neither_read_nor_marked() {
 #[test]
 fn icons_beside_labels_are_left_out_and_short_words_are_not() {
     let user = User::new();
-    let shown = ["⚙ General settings", "☐ Remember me", "◉ Monthly plan", "Inbox ✉", "A note to Q", "x = 2 or 3"];
+    let shown = ["⚙ General settings", "☐ Remember me", "◉ Monthly plan", "Inbox ✉", "Plan B is a draft", "x = 2 or 3"];
     let session = user.watch(&user.clip("a.mp4", [(page(&shown), 30)]), &[]);
     assert_eq!(session.lines(), shown.map(|line| line.trim_matches(|it: char| !it.is_ascii_graphic())));
 }

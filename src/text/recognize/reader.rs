@@ -82,7 +82,9 @@ impl LineReader {
         }
         let (mut cells, mut glyphs, mut cut) = (ink.cells(), self.attempt(&ink, FIRST_ATTEMPT)?, [0; 2]);
         let mut icons = Vec::new();
-        for Icon { bounds, may_be_writing } in icons::find(&glyphs, &ink, cells.is_some()) {
+        // Without its worst parts, a patch of footage would pass for a word.
+        let found = if line.contrast.is_on_plain { icons::find(&glyphs, &ink, cells.is_some()) } else { Vec::new() };
+        for Icon { bounds, may_be_writing } in found {
             if !may_be_writing || !self.is_writing(bounds, &glyphs, &ink, is_steady)? {
                 icons.push(bounds);
             }
