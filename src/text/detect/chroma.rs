@@ -14,8 +14,10 @@ pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, l
         let pieces = found.map(|rect| rect.scale(2).intersect(frame.layout.bounds())).filter(&is_wanted);
         // A keyword may be short, but stands in a line.
         let is_long = |rect: &Rect| {
-            let is_beside =
-                |line: &(Rect, Contrast)| line.0.shares_row(*rect) && line.0.overlaps(rect.grow(rect.height(), 0));
+            let is_beside = |(line, contrast): &(Rect, Contrast)| {
+                let is_print = contrast.is_on_plain && contrast.channel == Channel::Luma;
+                is_print && line.shares_row(*rect) && line.overlaps(rect.grow(rect.height(), 0))
+            };
             rect.width() >= if lines.iter().any(is_beside) { 2 } else { 3 } * rect.height()
         };
         let (mut pieces, mut short): (Vec<Rect>, _) = pieces.partition(is_long);
@@ -26,7 +28,9 @@ pub fn add_lines(frame: &Frame, band: Rect, is_wanted: impl Fn(&Rect) -> bool, l
             if is_known(rect, lines) || chroma_range(frame, rect.grow(2, 2)) < VIVID * 3 / 4 {
                 continue;
             }
-            if let Some((rect, contrast)) = writing(frame, channel, rect).filter(|(_, it)| it.amount() >= VIVID) {
+            let is_clear =
+                |it: &Contrast| it.amount() >= VIVID && (it.is_on_plain || rect.width() >= 3 * rect.height());
+            if let Some((rect, contrast)) = writing(frame, channel, rect).filter(|(_, it)| is_clear(it)) {
                 let beside = Vec::from_iter(lines.iter().map(|line| line.0).filter(|known| known.shares_row(rect)));
                 lines.push((extended(frame.channel(channel), rect, contrast, &beside), contrast));
             }
