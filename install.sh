@@ -16,7 +16,7 @@ plan() {
 This installs, where they are missing or out of date:
   - with apt or Homebrew: ffmpeg, Tesseract, Python, CMake and a C++ compiler
   - with rustup: Rust $LEAST_RUST or later
-  - yt-dlp and Deno, in $tools (on macOS with Homebrew)
+  - yt-dlp and Deno, in $tools
   - screenmind, as $binary, with its manual pages and shell completions in $prefix/share
 END
 }
@@ -28,15 +28,13 @@ uninstall() {
   echo "So do your sessions, models and config, in ${SCREENMIND_HOME:-$HOME/.screenmind}."
 }
 
-# Distributions ship a yt-dlp too old for today's sites. Deno is the JavaScript runtime that YouTube needs.
+# Distributions ship a yt-dlp too old for today's sites, and Homebrew's lacks curl-cffi, which Vimeo and TikTok need.
+# Deno is the JavaScript runtime that YouTube needs, and secretstorage opens Chrome's cookies on GNOME.
 install_downloader() {
-  if [ "$(uname)" = Darwin ]; then
-    brew_install yt-dlp deno
-    brew upgrade yt-dlp || true
-  else
-    [ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
-    "$tools/bin/pip" install --quiet --upgrade 'yt-dlp[default,deno]'
-  fi
+  local extras=default,deno,curl-cffi
+  [ "$(uname)" = Darwin ] || extras+=,secretstorage
+  [ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
+  "$tools/bin/pip" install --quiet --upgrade "yt-dlp[$extras]"
 }
 
 # Takes what the report must hold.

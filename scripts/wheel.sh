@@ -24,7 +24,12 @@ Darwin*)
   export MACOSX_DEPLOYMENT_TARGET=13.3
   options+=(--features whisper)
   ;;
-*) options+=(--features whisper) ;;
+*)
+  # With MSVC, cmake-rs drops the optimisation flag. Python brings no C++ runtime, so ours is linked statically.
+  export CMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG -MT" CMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG -MT"
+  export RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+crt-static"
+  options+=(--features whisper)
+  ;;
 esac
 # whisper.cpp takes Zig for a cross-compiler, and then uses no vector instructions unless each is named.
 export GGML_NATIVE=OFF

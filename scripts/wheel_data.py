@@ -54,18 +54,23 @@ def english() -> bytes:
         return checked(reply.read(), "eng.traineddata", "tessdata.rs")
 
 
+def notices(folder: Path, is_ours: bool) -> list[str]:
+    """Those of C libraries and fonts lie at any depth, and llamafile's is the opening comment of its source."""
+    paths = sorted(folder.glob("*") if is_ours else folder.rglob("*"))
+    named = [path for path in paths if re.match("licen[cs]e|copying|notice", path.name, re.IGNORECASE)]
+    texts = [path.read_text(encoding="utf-8", errors="replace") for path in named if path.is_file()]
+    for source in (path for path in paths if path.match("llamafile/sgemm.cpp")):
+        texts.append(re.sub("(?m)^// ?", "", source.read_text(encoding="utf-8").split("\n\n")[0]) + "\n")
+    return list(dict.fromkeys(texts))
+
+
 def licences() -> dict[str, list[str]]:
-    """Each distinct text, with the crates that carry it. Those of C libraries and fonts are one folder down."""
+    """Each distinct text, with the crates that carry it."""
     host = subprocess.check_output(["rustc", "--print", "host-tuple"], text=True).strip()
     listed = subprocess.check_output(["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", host])
     texts: dict[str, list[str]] = {}
     for package in json.loads(listed)["packages"]:
-        folder = Path(package["manifest_path"]).parent
-        near = [*folder.glob("*"), *(folder.glob("*/*") if package["source"] else [])]
-        files = [
-            file for file in near if re.match("licen[cs]e|copying|notice", file.name, re.IGNORECASE) and file.is_file()
-        ]
-        found = [file.read_text(encoding="utf-8", errors="replace") for file in sorted(files)]
+        found = notices(Path(package["manifest_path"]).parent, is_ours=not package["source"])
         for text in found or [f"Licensed under {package['license']}.\n"]:
             texts.setdefault(text, []).append(f"{package['name']} {package['version']}")
     return texts
