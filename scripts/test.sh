@@ -9,7 +9,7 @@ install_dependencies
 install_tesseract
 install_packages \
   "shellcheck espeak-ng openssl parallel procps xvfb openbox xterm xdotool x11-xserver-utils fonts-dejavu-core fonts-wqy-microhei tesseract-ocr-rus sway grim
-  dbus pipewire pipewire-pulse pulseaudio-utils wireplumber mutter xdg-desktop-portal xdg-desktop-portal-gnome foot" \
+  dbus dunst pipewire pipewire-pulse pulseaudio-utils wireplumber mutter xdg-desktop-portal xdg-desktop-portal-gnome foot" \
   "shellcheck espeak-ng parallel"
 if [ "$(uname)" = Darwin ] && ! command -v chromedriver >/dev/null; then
   echo "The tests need Chrome's chromedriver on the PATH, and Homebrew has none. Get it from Chrome for Testing." >&2

@@ -3,6 +3,8 @@
 
 pub mod chunks;
 pub mod findings;
+pub mod legibility;
+pub mod still;
 mod tracks;
 pub mod wait_condition;
 

@@ -72,7 +72,14 @@ impl WaitResult {
         self.earlier_new_lines += self.new_text.drain(..self.new_text.len().saturating_sub(LINES_KEPT)).count();
     }
 
-    pub fn mask_secrets(&mut self) {
+    /// `known` are lines that the text track shows to be secrets by their place, such as under a label.
+    pub fn mask_secrets(&mut self, known: &[&str]) {
+        // They were read twice, perhaps not alike, and perhaps while half typed.
+        let is_known = |line: &&mut String| {
+            known.iter().any(|it| it.starts_with(line.as_str()) || strsim::normalized_levenshtein(it, line) >= 0.7)
+        };
+        let lines = self.new_text.iter_mut().chain(&mut self.gone_text).chain(&mut self.matched);
+        lines.chain(&mut self.already_there).filter(is_known).for_each(|line| secrets::MASK.clone_into(line));
         let matched = self.new_text.iter().rposition(|line| Some(line) == self.matched.as_ref());
         secrets::mask_wrapped_lines(self.new_text.make_contiguous());
         secrets::mask_wrapped_lines(&mut self.gone_text);

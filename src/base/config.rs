@@ -15,8 +15,6 @@ const MOST_TERMS: usize = 500;
 const LONGEST_TERM: usize = 60;
 
 const DESKTOP: &str = "~/Desktop";
-/// What earlier releases wrote on their first run, together with `DESKTOP`.
-const EARLIER_PATTERNS: [&str; 4] = ["*.mov", "*.mp4", "*.mkv", "*.webm"];
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Config {
@@ -36,8 +34,7 @@ pub struct Config {
     pub mask_secrets: bool,
     pub search_by_meaning: bool,
     pub log_input: bool,
-    /// A number or, from the Python ScreenMind, a string.
-    avfoundation_screen_index: Value,
+    pub avfoundation_screen_index: Option<u32>,
     pub max_recording_duration: f64,
     pub max_observe_duration: f64,
     pub max_sessions_kept: usize,
@@ -85,11 +82,7 @@ impl Config {
 
     fn parse(text: &str) -> Result<Self> {
         let mut keys: Map<String, Value> = serde_json::from_str(DEFAULTS)?;
-        let mut own: Map<String, Value> = if text.trim().is_empty() { Map::new() } else { serde_json::from_str(text)? };
-        // The user chose neither.
-        if own.get("file_patterns").is_some_and(|patterns| *patterns == Value::from(EARLIER_PATTERNS.to_vec())) {
-            own.retain(|key, value| key != "file_patterns" && !(key == "capture_dir" && value == DESKTOP));
-        }
+        let own: Map<String, Value> = if text.trim().is_empty() { Map::new() } else { serde_json::from_str(text)? };
         let misspelt = |key: &String| {
             let meant = keys
                 .keys()
@@ -165,10 +158,6 @@ impl Config {
         self.capture_dir.is_some()
     }
 
-    pub fn avfoundation_screen_index(&self) -> Option<u32> {
-        self.avfoundation_screen_index.to_string().trim_matches('"').parse().ok()
-    }
-
     /// Where `whisper_model` is a file rather than a name.
     pub fn whisper_path(&self) -> Option<PathBuf> {
         let is_path = self.whisper_model.contains(std::path::is_separator) || self.whisper_model.ends_with(".bin");
@@ -198,7 +187,7 @@ pub fn check_vocabulary(terms: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// `80.0` is the whole number 80, and a choice may be written in any case.
+/// `80.0` is the whole number 80, `"1"` is a device's index, and a choice may be written in any case.
 fn as_meant(key: &str, value: Value) -> Value {
     match value {
         Value::Number(number) => {
@@ -206,6 +195,7 @@ fn as_meant(key: &str, value: Value) -> Value {
             whole.map_or(Value::Number(number), |whole| (whole as u64).into())
         }
         Value::String(choice) if key == "hardware_decoding" => choice.trim().to_lowercase().into(),
+        Value::String(index) if key == "avfoundation_screen_index" => index.trim().parse::<u32>().ok().into(),
         Value::String(terms) if key == "vocabulary" => vec![terms].into(),
         other => other,
     }
@@ -226,7 +216,7 @@ mod tests {
         let config =
             Config::parse("{\r\n\"target_fps\": 5, \"avfoundation_screen_index\": \"1\", \"frame_qualty\": 9}")
                 .unwrap();
-        assert_eq!((config.target_fps, config.frame_quality), (5.0, 80));
+        assert_eq!((config.target_fps, config.frame_quality, config.avfoundation_screen_index), (5.0, 80, Some(1)));
         assert!(
             matches!(&config.warnings[..], [warning] if warning.contains("frame_quality") && warning.contains("line 2")),
             "{:?}",
@@ -245,17 +235,10 @@ mod tests {
     }
 
     #[test]
-    fn what_an_earlier_release_wrote_is_no_choice() {
-        let patterns = r#""file_patterns": ["*.mov", "*.mp4", "*.mkv", "*.webm"]"#;
-        for (keys, is_chosen) in [
-            (format!(r#""capture_dir": "~/Desktop", {patterns}"#), false),
-            (format!(r#""capture_dir": "~/Clips", {patterns}"#), true),
-            (r#""capture_dir": "~/Desktop""#.to_owned(), true),
-        ] {
-            let config = Config::parse(&format!("{{{keys}}}")).unwrap();
-            assert_eq!(config.has_chosen_capture_dir(), is_chosen, "{keys}");
-            assert!(config.recordings().unwrap().is_match("a.GIF"));
-        }
+    fn patterns_and_a_folder_that_are_written_down_are_the_users_choice() {
+        let text = r#"{"capture_dir": "~/Desktop", "file_patterns": ["*.mov", "*.mp4", "*.mkv", "*.webm"]}"#;
+        let config = Config::parse(text).unwrap();
+        assert!(config.has_chosen_capture_dir() && !config.recordings().unwrap().is_match("a.gif"));
     }
 
     #[test]

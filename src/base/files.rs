@@ -1,12 +1,13 @@
 //! Files that appear whole or not at all, and locks that end with their process.
 
+use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use crate::base::system::{change_time, lockable, rename, touchable};
 use crate::base::task::{POLL, Task};
@@ -47,7 +48,7 @@ pub fn draft_in(folder: &Path) -> std::io::Result<NamedTempFile> {
 
 pub fn sweep_drafts(folder: &Path) {
     let abandoned = entries(folder).filter(|file| is_draft(file) && is_older(file, ABANDONED_AFTER));
-    abandoned.for_each(|draft| drop(std::fs::remove_file(draft)));
+    abandoned.for_each(|draft| drop(std::fs::remove_file(&draft).or_else(|_| std::fs::remove_dir_all(&draft))));
 }
 
 pub fn is_draft(path: &Path) -> bool {
@@ -69,6 +70,51 @@ pub fn remove_own(folder: &Path, is_own: impl Fn(&str) -> bool) -> Vec<PathBuf> 
 /// The last part of a path.
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The file whose path reads as `text` once the bytes that are not Unicode are replaced, if there is just one.
+pub fn from_lossy(text: &str) -> PathBuf {
+    let find = |found: PathBuf, part: &std::ffi::OsStr| {
+        let (given, part) = (found.join(part), part.to_string_lossy());
+        if !part.contains(char::REPLACEMENT_CHARACTER) || given.exists() {
+            return given;
+        }
+        match &Vec::from_iter(entries(&found).filter(|entry| name_of(entry) == part))[..] {
+            [only] => only.clone(),
+            _ => given,
+        }
+    };
+    Path::new(text).iter().fold(PathBuf::new(), find)
+}
+
+/// Serializes a path as text. serde's own way fails on one that is not Unicode.
+pub fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+/// Writes `files` into `folder`, which is made if need be, with the user's usual permissions and over no other file.
+/// They are written out of sight and then renamed, in order, so a kill cannot leave them half written.
+pub fn create_all(folder: &Path, files: &[PathBuf]) -> Result<()> {
+    let is_new = !folder.exists();
+    let parent = folder.parent().filter(|_| is_new).unwrap_or(folder);
+    std::fs::create_dir_all(parent)?;
+    sweep_drafts(parent);
+    let draft = TempDir::with_prefix_in(DRAFT, parent)?;
+    let staged = draft.path().join("files");
+    std::fs::create_dir(&staged)?;
+    for file in files {
+        std::io::copy(&mut File::open(file)?, &mut File::create_new(staged.join(name_of(file)))?)?;
+    }
+    if is_new && rename(&staged, folder).is_ok() {
+        return Ok(());
+    }
+    for (done, name) in files.iter().map(|file| name_of(file)).enumerate() {
+        if let Err(error) = TempPath::try_from_path(staged.join(&name))?.persist_noclobber(folder.join(name)) {
+            files[..done].iter().for_each(|file| drop(std::fs::remove_file(folder.join(name_of(file)))));
+            return Err(error.error.into());
+        }
+    }
+    Ok(())
 }
 
 /// Reads UTF-8, or UTF-16 with its byte-order mark.
@@ -122,6 +168,16 @@ pub fn is_older(path: &Path, age: Duration) -> bool {
 
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Tells which folders have not been entered yet, so that a walk can follow links without going round in circles.
+#[derive(Default)]
+pub struct Visited(HashSet<PathBuf>);
+
+impl Visited {
+    pub fn enter(&mut self, folder: &Path) -> bool {
+        self.0.insert(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()))
+    }
 }
 
 /// A lock on a file or folder, shared between processes.

@@ -8,6 +8,7 @@ pub mod dynamic;
 pub mod escapes;
 pub mod files;
 pub mod geometry;
+pub mod http;
 pub mod installation;
 pub mod language;
 #[cfg(test)]

@@ -35,6 +35,9 @@ pub struct Progress {
     pub seconds_left: Option<f64>,
     /// What the user must know before the work can end.
     pub notice: Option<String>,
+    /// What has gone wrong so far, where the user can still do something about it.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     #[serde(default)]
     pub draft: Draft,
 }
@@ -116,6 +119,10 @@ impl Task {
 
     pub fn announce(&self, notice: Option<String>) {
         self.state().0.notice = notice;
+    }
+
+    pub fn warn(&self, warnings: Vec<String>) {
+        self.state().0.warnings = warnings;
     }
 
     pub fn draft(&self, change: impl FnOnce(&mut Draft)) {

@@ -22,6 +22,7 @@ use crate::base::system::keep_streams_from_children;
 use crate::base::task::{Cancelled, POLL};
 use crate::cli::args::{Cli, Command, ModelsAction, Range, ReadArgs, SearchArgs};
 use crate::ops::library::{compare, import, list, open, read, retention, search};
+use crate::ops::setup::clients::desktop_variables;
 use crate::ops::watch::monitor;
 use crate::ops::{models, status};
 use crate::present;
@@ -35,6 +36,11 @@ const INTERRUPTED: u8 = 130;
 
 pub fn run() -> ExitCode {
     keep_streams_from_children();
+    // VS Code passes on a variable that is not set as an empty one, and libraries would take that for a path.
+    for name in desktop_variables().filter(|name| std::env::var_os(name).is_some_and(|value| value.is_empty())) {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::remove_var(name) };
+    }
     if cfg!(feature = "metal") {
         // SAFETY: no other thread has started. Without this, Metal aborts at exit while a model is loaded.
         unsafe { std::env::set_var("GGML_METAL_NO_RESIDENCY", "1") };

@@ -63,7 +63,7 @@ fn follow<T: Send>(
     if INTERRUPTED.load(Ordering::Relaxed) {
         return Err(Cancelled.into());
     }
-    let (task, mut told) = (Task::default(), None);
+    let (task, mut told, mut warned) = (Task::default(), None, Vec::new());
     let result = task.run(work, |task| {
         if INTERRUPTED.load(Ordering::Relaxed) {
             task.cancel();
@@ -73,6 +73,10 @@ fn follow<T: Send>(
             told.clone_from(&progress.notice);
             told.iter().for_each(|notice| bar.suspend(|| eprintln!("{}", plain(notice))));
         }
+        for warning in progress.warnings.iter().filter(|warning| !warned.contains(*warning)) {
+            bar.suspend(|| eprintln!("Warning: {}", plain(warning)));
+        }
+        warned.clone_from(&progress.warnings);
         if !progress.stage.is_empty() {
             bar.set_prefix(format!("{} {}", progress.stage, plain(name)));
             bar.set_position((progress.done * STEPS as f64) as u64);

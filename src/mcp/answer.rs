@@ -5,7 +5,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorData};
 
-use crate::report::markdown::error_text;
+use crate::report::markdown::{error_text, inert};
 use crate::store::jobs::Answer;
 use crate::vision::picture;
 
@@ -23,7 +23,7 @@ pub fn within_limits(response: Result<CallToolResponse, ErrorData>) -> Result<Ca
         Err(error) => Err(ErrorData { message: error_text(&error.message).into(), ..error }),
         Ok(CallToolResponse::Complete(result)) if result.is_error == Some(true) && result.content.len() == 1 => {
             let text = result.content[0].as_text().map_or("", |block| &block.text);
-            Ok(CallToolResult::error(vec![ContentBlock::text(error_text(text))]).into())
+            Ok(CallToolResult::error(vec![ContentBlock::text(inert(&error_text(text)))]).into())
         }
         other => other,
     }

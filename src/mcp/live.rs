@@ -118,7 +118,7 @@ impl From<Recorded> for Answer {
 #[tool_router(router = live_tools, vis = "pub(super)")]
 impl Server {
     /// Take one screenshot of the user's screen or of a window. Returns the image, its text and its path.
-    #[tool(name = "screenmind_capture", annotations(title = "Take a screenshot", destructive_hint = false))]
+    #[tool(name = "screenmind_capture", annotations(title = "Take a screenshot"))]
     async fn capture(
         &self,
         Parameters(AnySpelling(target)): Parameters<AnySpelling<TargetParams>>,
@@ -140,7 +140,7 @@ impl Server {
 
     /// Record the screen or a window for a few seconds, to see motion that a screenshot misses. Returns a contact sheet,
     /// what flashed by and the text that changed. If you must trigger the motion yourself, use screenmind_record_start.
-    #[tool(name = "screenmind_record", annotations(title = "Record the screen", destructive_hint = false))]
+    #[tool(name = "screenmind_record", annotations(title = "Record the screen"))]
     async fn record(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<Record>>,
@@ -152,7 +152,7 @@ impl Server {
     }
 
     /// Begin recording and return at once, so that you or the user can reproduce something. Then call screenmind_record_stop.
-    #[tool(name = "screenmind_record_start", annotations(title = "Start recording", destructive_hint = false))]
+    #[tool(name = "screenmind_record_start", annotations(title = "Start recording"))]
     async fn record_start(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<RecordStart>>,
@@ -178,7 +178,7 @@ impl Server {
     }
 
     /// End the recording in progress and get its contact sheet, brief events and text, even if it has already ended by itself.
-    #[tool(name = "screenmind_record_stop", annotations(title = "Stop recording", destructive_hint = false))]
+    #[tool(name = "screenmind_record_stop", annotations(title = "Stop recording"))]
     async fn record_stop(
         &self,
         Parameters(AnySpelling(sheet)): Parameters<AnySpelling<SheetParams>>,
@@ -192,10 +192,7 @@ impl Server {
 
     /// Record while the user shows you something, until they press Finish on a page that opens in their browser. Tell them
     /// so before you call it. Returns what screenmind_record does.
-    #[tool(
-        name = "screenmind_observe",
-        annotations(title = "Record until the user finishes", destructive_hint = false)
-    )]
+    #[tool(name = "screenmind_observe", annotations(title = "Record until the user finishes"))]
     async fn observe(
         &self,
         Parameters(AnySpelling(recording)): Parameters<AnySpelling<RecordingParams>>,
@@ -206,7 +203,7 @@ impl Server {
 
     /// For a glitch that comes at random: keep only the last seconds of the screen. The user presses Mark, on a page that
     /// opens in their browser, each time it has happened, and then Finish. Returns one contact sheet for each mark.
-    #[tool(name = "screenmind_replay", annotations(title = "Catch what just happened", destructive_hint = false))]
+    #[tool(name = "screenmind_replay", annotations(title = "Catch what just happened"))]
     async fn replay(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<Replay>>,
@@ -224,7 +221,7 @@ impl Server {
     /// Wait for the screen or a window to change, instead of polling. One new line counts; a caret, clock or spinner does
     /// not. For a build, give until_text with accept_existing, or stable_seconds. Returns what happened, any errors, the last
     /// lines, and the paths of the frames before and after.
-    #[tool(name = "screenmind_wait_for_change", annotations(title = "Wait for the screen", destructive_hint = false))]
+    #[tool(name = "screenmind_wait_for_change", annotations(title = "Wait for the screen"))]
     async fn wait_for_change(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<Wait>>,

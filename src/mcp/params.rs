@@ -26,9 +26,9 @@ pub struct Watch {
     pub file_path: Option<String>,
     /// Words to look for, or a time such as 1:30. Matching moments come first.
     pub focus: Option<String>,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub start_time: Option<Time>,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub end_time: Option<Time>,
     /// The most pictures to keep. Text always covers the whole range.
     pub max_frames: Option<Count>,
@@ -52,13 +52,13 @@ pub struct Watch {
 pub struct Read {
     /// A session's id or folder, or "latest".
     pub session: String,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub start_time: Option<Time>,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub end_time: Option<Time>,
     /// "steps": clicks and typing. "outline": sections. "errors": what failed. "transcript": speech. "screen": all text at `time`. "document": code and logs, stitched whole.
     pub view: Option<View>,
-    /// For the "screen" view. Seconds, or "1:30".
+    /// For the "screen" view. "90" (seconds) or "1:30".
     pub time: Option<Time>,
     /// From 1.
     pub page: Option<Count>,
@@ -72,9 +72,9 @@ pub struct Export {
     pub r#as: Format,
     /// The folder to write in, as an absolute path. No file in it is replaced.
     pub out: String,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub start_time: Option<Time>,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub end_time: Option<Time>,
 }
 
@@ -102,7 +102,7 @@ pub struct Search {
 pub struct GetFrame {
     /// A session's id or folder, or "latest".
     pub session: Option<String>,
-    /// Seconds, or "1:30". Give one of time, index and path.
+    /// "90" (seconds) or "1:30". Give one of time, index and path.
     pub time: Option<Time>,
     /// The frame's number, as on a contact sheet.
     pub index: Option<Count>,
@@ -118,13 +118,13 @@ pub struct GetFrame {
 pub struct GetFrames {
     /// A session's id or folder, or "latest".
     pub session: Option<String>,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub start_time: Option<Time>,
-    /// Seconds, or "1:30".
+    /// "90" (seconds) or "1:30".
     pub end_time: Option<Time>,
     /// The most cells. The default is 12.
     pub max_frames: Option<Count>,
-    /// {x, y, w, h} in pixels, or "auto" to zoom to where the action is.
+    /// "x,y,w,h" in pixels, or "auto" to zoom to where the action is.
     pub crop: Option<Crop>,
     /// The crop is in fractions of the frame.
     pub normalized: Option<bool>,
@@ -260,14 +260,15 @@ macro_rules! parameter {
     };
 }
 
+// Each has one type, since Cursor and Gemini refuse a list of them. A value of any other type that can be read is taken.
 parameter!(Count, {"type": "integer", "minimum": 1});
 parameter!(Text, {"type": "string"});
 parameter!(Terms, {"type": "array", "items": {"type": "string"}});
 parameter!(Audio, {"type": "string", "enum": (names::<Audio>())}, choice);
 parameter!(Number, {"type": "number"});
 parameter!(Region, {"type": "string", "enum": (names::<Region>())}, choice);
-parameter!(WindowId, {"type": ["string", "integer"]});
-parameter!(Time, {"type": ["number", "string"]});
+parameter!(WindowId, {"type": "string"});
+parameter!(Time, {"type": "string"});
 parameter!(Language, {"type": "string"});
 parameter!(Preference, {"type": "string", "enum": (names::<Preference>())}, choice);
 parameter!(View, {"type": "string", "enum": (names::<View>())}, choice);
@@ -276,7 +277,7 @@ parameter!(Effort, {"type": "string", "enum": (names::<Effort>())}, choice);
 parameter!(Since, {"type": "string"});
 parameter!(Detail, {"type": "string", "enum": (names::<Detail>())}, choice);
 parameter!(Part, {"type": "object", "properties": (sides())});
-parameter!(Crop, {"type": ["object", "string"], "properties": (sides())});
+parameter!(Crop, {"type": "string"});
 
 fn sides() -> Value {
     let number = json!({"type": "number"});

@@ -63,6 +63,19 @@ impl<T: JsonSchema> JsonSchema for AnySpelling<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        T::json_schema(generator)
+        let mut schema = T::json_schema(generator);
+        let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+        properties.into_iter().flat_map(Map::values_mut).for_each(drop_null);
+        schema
+    }
+}
+
+/// An optional parameter is one that may be left out. Cursor and Gemini refuse a schema that also lets it be null.
+fn drop_null(property: &mut Value) {
+    if let Some(kind) = property["type"].as_array().and_then(|kinds| kinds.iter().find(|kind| *kind != "null")) {
+        property["type"] = kind.clone();
+    }
+    if let Some(choices) = property.get_mut("enum").and_then(Value::as_array_mut) {
+        choices.retain(|choice| !choice.is_null());
     }
 }

@@ -25,7 +25,7 @@ pub type Context = RequestContext<RoleServer>;
 
 #[derive(Clone)]
 pub struct Server {
-    home: Home,
+    pub(super) home: Home,
 }
 
 // The macro makes a schema only for an argument whose type is written out as `Parameters`.
@@ -38,10 +38,7 @@ impl Server {
     /// Watch a screen recording, video file or URL (YouTube and most sites). Returns a timed report: every line
     /// of text that was on screen, what was said, clicked and typed, things that flashed by, and the paths of keyframes. With no file_path it takes the newest recording.
     /// Watching the same thing again is instant.
-    #[tool(
-        name = "screenmind_watch",
-        annotations(title = "Watch a recording", destructive_hint = false, idempotent_hint = true)
-    )]
+    #[tool(name = "screenmind_watch", annotations(title = "Watch a recording", idempotent_hint = true))]
     async fn watch(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<params::Watch>>,
@@ -163,10 +160,7 @@ impl Server {
 
     /// Did the change work? Compare a recording from before it with one from after: errors that are new or gone, text and
     /// regions that differ, steps that only one has, and responses that became slower or faster. Pace and clocks do not count.
-    #[tool(
-        name = "screenmind_compare",
-        annotations(title = "Compare two recordings", destructive_hint = false, idempotent_hint = true)
-    )]
+    #[tool(name = "screenmind_compare", annotations(title = "Compare two recordings", idempotent_hint = true))]
     async fn compare(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<params::Compare>>,
@@ -200,7 +194,7 @@ impl Server {
     }
 
     /// Wait for a slow call that answered with a job id and get its result, or stop it.
-    #[tool(name = "screenmind_job", annotations(title = "Wait for or stop a job", destructive_hint = false))]
+    #[tool(name = "screenmind_job", annotations(title = "Wait for or stop a job"))]
     async fn job(
         &self,
         Parameters(AnySpelling(params)): Parameters<AnySpelling<params::Job>>,

@@ -9,7 +9,6 @@ use crate::base::task::Task;
 use crate::base::time::TimeRange;
 use crate::media::child::Child;
 use crate::media::ffmpeg_log::Complaints;
-use crate::media::input_args;
 use crate::media::probe::{MOST_SECONDS, Media, Track};
 use crate::media::programs::FFMPEG;
 
@@ -18,13 +17,15 @@ use crate::media::programs::FFMPEG;
 #[cfg_attr(not(feature = "whisper"), expect(dead_code, reason = "only Whisper listens"))]
 pub fn stream<const N: usize>(
     media: &Media,
-    track: usize,
+    track: &Track,
     range: TimeRange,
     rate: usize,
     task: &Task,
     mut each: impl FnMut(&[[i16; 2]; N]) -> Result<()>,
 ) -> Result<Vec<String>> {
-    let start = media.origin + range.start;
+    let (file, is_cut) =
+        (track.file.as_deref().unwrap_or(media), media.video.as_ref().is_some_and(|it| it.shown.is_some()));
+    let start = file.origin + range.start;
     let mut command = FfmpegCommand::new_with_path(FFMPEG.path()?);
     command.hide_banner().args(["-nostdin", "-nostats", "-copyts"]);
     if range.start > 1.0 {
@@ -33,16 +34,23 @@ pub fn stream<const N: usize>(
     }
     let filter = format!("asetpts=PTS-({start:.6})/TB,aresample={rate}:async=1:first_pts=0");
     command
-        .args(input_args(&media.path))
-        .map(format!("0:{track}"))
+        .args(file.input.args())
+        .map(format!("0:{}", track.stream))
+        .args(["-map_metadata", "-1", "-map_chapters", "-1"])
         .args(["-af", &filter, "-ac", "2"])
         .format("s16le")
         .output("pipe:1");
-    let mut child = spawn(&mut command, task)?;
+    // ffmpeg decodes a little of the picture as it opens the file, and may complain of that.
+    let (mut complaints, picture) = (Complaints::default(), media.video.as_ref().map(|it| format!("[{} @", it.codec)));
+    let mut child = Child::spawn(command.as_inner_mut(), task, move |line| {
+        let is_of_picture = picture.iter().map(String::as_str).chain(["[NULL @"]).any(|source| line.contains(source));
+        complaints.read(line).filter(|_| !is_of_picture)
+    })?;
     let mut reader = BufReader::with_capacity(1 << 16, &mut child);
     let mut bytes = [[[0; 2]; 2]; N];
     // A file may hold more than it says, so a range that reaches its end is heard until the sound stops.
-    let length = if range.end >= media.duration { MOST_SECONDS } else { range.length() };
+    let length =
+        if range.end >= media.duration && !is_cut && track.file.is_none() { MOST_SECONDS } else { range.length() };
     for _ in 0..(length * rate as f64 / N as f64).ceil() as u64 {
         match reader.read_exact(bytes.as_flattened_mut().as_flattened_mut()) {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
@@ -62,7 +70,7 @@ pub fn captions(media: &Media, track: &Track, task: &Task) -> Result<String> {
     command
         .hide_banner()
         .args(["-nostdin", "-nostats"])
-        .args(input_args(&media.path))
+        .args(media.input.args())
         .map(format!("0:{}", track.stream))
         .args(if ["webvtt", "ass"].contains(&track.codec.as_str()) {
             ["-c", "copy", "-f", &track.codec]
@@ -70,10 +78,6 @@ pub fn captions(media: &Media, track: &Track, task: &Task) -> Result<String> {
             ["-c", "srt", "-f", "srt"]
         })
         .output("pipe:1");
-    spawn(&mut command, task)?.printed()
-}
-
-fn spawn<'a>(command: &mut FfmpegCommand, task: &'a Task) -> Result<Child<'a>> {
     let mut complaints = Complaints::default();
-    Child::spawn(command.as_inner_mut(), task, move |line| complaints.read(line))
+    Child::spawn(command.as_inner_mut(), task, move |line| complaints.read(line))?.printed()
 }

@@ -4,16 +4,16 @@ use anyhow::{Result, anyhow};
 
 use crate::base::task::Task;
 use crate::base::time::TimeRange;
+use crate::media::damage::{Damage, Fault};
 use crate::media::decoder::{DecodeOptions, Decoder};
 use crate::media::gif::Gif;
 use crate::media::video::Fit;
 use crate::vision::frame::{Frame, Layout};
 
 pub struct Decoded {
-    /// What the decoder complained of, though it carried on.
-    pub complaints: Vec<String>,
-    /// The frames ended within the range, and perhaps only because the video is damaged.
-    pub is_cut_short: bool,
+    /// The decoder complained, though it carried on.
+    pub has_complaints: bool,
+    pub damage: Option<Damage>,
     /// Each size that its picture took, and when.
     pub sizes: Vec<(f64, Layout)>,
 }
@@ -23,9 +23,9 @@ pub trait FrameSource {
     /// Each size that the picture has taken so far, before any stretching, and when.
     fn sizes(&self) -> &[(f64, Layout)];
     /// Call it once the frames have ended. Returns what the decoder complained of, if it carried on.
-    fn finish(&mut self) -> Result<Vec<String>>;
+    fn finish(&mut self) -> Result<Vec<Fault>>;
     /// Ends it before its frames do. Returns what the decoder has complained of.
-    fn stop(&mut self) -> Vec<String>;
+    fn stop(&mut self) -> Vec<Fault>;
 }
 
 /// Calls `each` with the picture on screen at the start of `range`, then with every later frame in it.
@@ -36,7 +36,7 @@ pub fn decode(
     mut each: impl FnMut(Frame) -> Result<()>,
 ) -> Result<Decoded> {
     let media = options.media;
-    let mut decoder: Box<dyn FrameSource> = match Gif::open(options, range.end, task)? {
+    let mut decoder: Box<dyn FrameSource> = match Gif::open(options, task)? {
         Some(gif) => Box::new(gif),
         None => Box::new(Decoder::open_before(options, range.start, task)?),
     };
@@ -44,7 +44,13 @@ pub fn decode(
     let mut opening: Option<Frame> = None;
     let (mut begun, mut is_misfit) = (false, false);
     let is_to_the_end = range.end >= media.duration;
+    let mut times = Vec::new();
+    let decoded = |faults: &[Fault], times: &[f64], sizes: &[_]| {
+        let damage = Damage::assess(options, range, faults, times, task)?;
+        Ok(Decoded { has_complaints: !faults.is_empty(), damage, sizes: sizes.to_vec() })
+    };
     while let Some(mut frame) = decoder.next()? {
+        times.push(frame.time);
         let is_past = frame.time > range.end && !is_to_the_end;
         // It will be decoded again in a larger layout, for which only the other sizes are still needed.
         is_misfit |=
@@ -61,14 +67,14 @@ pub fn decode(
         }
         opening.take().map(&mut each).transpose()?;
         if is_past {
-            return Ok(Decoded { complaints: decoder.stop(), is_cut_short: false, sizes: decoder.sizes().to_vec() });
+            return decoded(&decoder.stop(), &times, decoder.sizes());
         }
         begun = true;
         each(frame)?;
     }
     opening.map(&mut each).transpose()?;
     let cure = "Check that the file plays, and run `screenmind status` to check ffmpeg";
-    let complaints =
+    let faults =
         decoder.finish().map_err(|error| anyhow!("Could not decode {}: {error}. {cure}.", media.path.display()))?;
-    Ok(Decoded { is_cut_short: !complaints.is_empty(), complaints, sizes: decoder.sizes().to_vec() })
+    decoded(&faults, &times, decoder.sizes())
 }

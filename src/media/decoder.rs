@@ -1,5 +1,6 @@
 //! An ffmpeg that hands over every frame of a video, with its time and number.
 
+use std::collections::HashSet;
 use std::io::{ErrorKind, Read};
 use std::time::Duration;
 
@@ -8,18 +9,19 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use ffmpeg_sidecar::command::FfmpegCommand;
 
 use crate::base::task::Task;
-use crate::base::time::to_millisecond;
+use crate::base::time::{TimeRange, to_millisecond};
 use crate::media::child::Child;
+use crate::media::damage::Fault;
 use crate::media::decode::FrameSource;
-use crate::media::ffmpeg_log::{Complaints, FrameTimes, shown_size};
+use crate::media::ffmpeg_log::{Complaints, FrameTimes, is_inconclusive, is_past_description, shown_size};
 use crate::media::frame_index::FrameIndex;
 use crate::media::growing::follow;
-use crate::media::input_args;
 use crate::media::probe::Media;
 use crate::media::programs::{FFMPEG, ffmpeg_has};
 use crate::media::video::{Fit, MOST_ENLARGEMENT, NEARLY_SQUARE, Video};
 use crate::vision::alpha::{BACKDROP, flatten};
 use crate::vision::frame::{Frame, Layout};
+use crate::vision::hdr::ToneMapper;
 
 /// A video, and the way to decode it.
 #[derive(Clone, Copy)]
@@ -46,6 +48,9 @@ pub struct Decoder<'a> {
     origin: f64,
     /// Each frame's time, and the size of its picture.
     times: Receiver<(f64, Option<Layout>)>,
+    /// Each complaint, with the time of the frame before it.
+    complaints: Receiver<(f64, String)>,
+    tone_mapper: Option<ToneMapper>,
     sizes: Vec<(f64, Layout)>,
     pool: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
     peeked: Option<Frame>,
@@ -85,37 +90,56 @@ impl<'a> Decoder<'a> {
         let input = media.is_growing.clone().map(|is_growing| follow(&media.path, is_growing)).transpose()?;
         match input {
             Some(_) => command.args(["-probesize", "32", "-threads", "1"]).input("pipe:0"),
-            None => command.args(input_args(&media.path)),
+            None => command.args(media.input.args()),
         };
-        command.map(format!("0:{}", video.stream));
+        command.map(format!("0:{}", video.stream)).args(["-map_metadata", "-1", "-map_chapters", "-1"]);
         command.args(["-vf", &filters(video), "-fps_mode", "passthrough"]);
         // For `rawvideo` ffmpeg copies each frame once more, but Y4M cannot hold this layout with alpha.
         command
             .format(if video.has_alpha { "rawvideo" } else { "yuv4mpegpipe" })
             .args(["-flush_packets", "1"])
             .output("pipe:1");
-        let (sender, times) = unbounded();
+        let ((sender, times), (complain, complained)) = (unbounded(), unbounded());
         let (mut frame_times, mut complaints) = (FrameTimes::default(), Complaints::default());
         // After a seek, a decoder complains of the frames that it cannot use yet.
-        let mut is_landing = seek.is_some();
+        let (mut is_landing, mut last, mut told) = (seek.is_some(), media.origin, HashSet::new());
+        let forged = complained.clone();
         let child = Child::spawn_fed(command.as_inner_mut(), input, task, move |line| {
             if let Some(time) = frame_times.read(line) {
-                is_landing = false;
+                (is_landing, last) = (false, time);
+                told.clear();
                 let _ = sender.send((time, shown_size(line)));
             }
-            complaints.read(line).filter(|_| !is_landing)
+            // Any before the last such line were part of a name or a tag, which may hold that line too.
+            if is_past_description(line) {
+                forged.try_iter().for_each(drop);
+                told.clear();
+            }
+            let complaint = complaints.read(line).filter(|_| !is_landing)?;
+            // One of each kind for a frame, so that a ruined file does not fill the memory with them.
+            if told.insert(is_inconclusive(&complaint)) {
+                let _ = complain.send((last, complaint.clone()));
+            }
+            Some(complaint)
         })?;
         Ok(Self {
             child: child.allowing_silence_while(media.is_growing.clone().unwrap_or_default()),
             video,
             origin: media.origin,
             times,
+            complaints: complained,
+            tone_mapper: ToneMapper::new(video.transfer),
             sizes: Vec::new(),
             pool: bounded(4),
             peeked: None,
             index: media.frames_before,
             time: 0.0,
         })
+    }
+
+    /// Of a GIF that was cut off, ffmpeg gives the broken frame too.
+    fn is_past_gif(&self) -> bool {
+        self.video.gif.as_ref().is_some_and(|gif| self.index as usize >= gif.times.len())
     }
 
     fn read_pixels(&mut self, data: &mut [u8]) -> std::io::Result<()> {
@@ -134,17 +158,27 @@ impl FrameSource for Decoder<'_> {
         &self.sizes
     }
 
-    fn finish(&mut self) -> Result<Vec<String>> {
-        self.child.finish()
+    fn finish(&mut self) -> Result<Vec<Fault>> {
+        if !self.is_past_gif() {
+            self.child.finish()?;
+        }
+        Ok(self.stop())
     }
 
-    fn stop(&mut self) -> Vec<String> {
-        self.child.stop()
+    fn stop(&mut self) -> Vec<Fault> {
+        self.child.stop();
+        self.complaints
+            .try_iter()
+            .map(|(time, message)| Fault { time: (time - self.origin).max(0.0), message })
+            .collect()
     }
 
     fn next(&mut self) -> Result<Option<Frame>> {
         if self.peeked.is_some() {
             return Ok(self.peeked.take());
+        }
+        if self.is_past_gif() {
+            return Ok(None);
         }
         let (layout, colour) = (self.video.layout, self.video.colour);
         let mut data = self.pool.1.try_recv().unwrap_or_else(|_| vec![0; layout.bytes()]);
@@ -154,12 +188,13 @@ impl FrameSource for Decoder<'_> {
         }
         let (time, size) =
             self.times.recv_timeout(Duration::from_secs(30)).context("ffmpeg gave a frame without logging its time")?;
+        let time = self.video.gif.as_ref().map_or(time - self.origin, |gif| gif.times[self.index as usize]);
         // Times never run backwards, whatever a damaged file says.
-        self.time = self.time.max(to_millisecond(time - self.origin));
+        self.time = self.time.max(to_millisecond(time));
         self.index += 1;
         let is_new = |size: &Layout| self.sizes.last().is_none_or(|(_, last)| last != size);
         self.sizes.extend(size.filter(is_new).map(|size| (self.time, size)));
-        Ok(Some(Frame {
+        let mut frame = Frame {
             time: self.time,
             index: self.index,
             layout,
@@ -168,7 +203,9 @@ impl FrameSource for Decoder<'_> {
             data,
             pool: Some(self.pool.0.clone()),
             enlarged: Default::default(),
-        }))
+        };
+        self.tone_mapper.as_mut().map(|mapper| mapper.map(&mut frame)).transpose()?;
+        Ok(Some(frame))
     }
 }
 
@@ -183,9 +220,15 @@ fn decoder_options(video: &Video) -> Vec<String> {
     if ffmpeg_has("-decoders", library) { vec!["-c:v".to_owned(), library.to_owned()] } else { Vec::new() }
 }
 
+fn filters(video: &Video) -> String {
+    let trim = video.shown.map(|TimeRange { start, end }| format!("trim=start={start:.6}:end={end:.6},"));
+    let turn = ["", "transpose=clock,", "hflip,vflip,", "transpose=cclock,"][usize::from(video.turns)];
+    format!("{}{turn}{}", trim.unwrap_or_default(), scaling(video))
+}
+
 /// `showinfo` stands where it sees the size that `Frame::picture` or `Decoder::sizes` needs. Where nothing changes,
 /// `scale` costs nothing.
-fn filters(video: &Video) -> String {
+fn scaling(video: &Video) -> String {
     let (Layout { width, height }, log) = (video.layout, "showinfo=checksum=0,setpts=N/TB");
     let format = match &video.native_format {
         Some(format) => format!(",format={format}"),

@@ -1,5 +1,7 @@
 //! Reads ffmpeg's log, which must carry levels (`-loglevel level+info`).
 
+use regex::regex;
+
 use crate::media::video::with_square_pixels;
 use crate::vision::frame::Layout;
 
@@ -9,6 +11,10 @@ use crate::vision::frame::Layout;
 pub struct FrameTimes {
     seconds_per_tick: f64,
     last: f64,
+}
+
+pub fn is_past_description(line: &str) -> bool {
+    line == "[info] Stream mapping:"
 }
 
 impl FrameTimes {
@@ -42,23 +48,39 @@ pub fn shown_size(line: &str) -> Option<Layout> {
 #[derive(Default)]
 pub struct Complaints {
     has_started: bool,
+    /// The log is printing the input's name and tags, whose line breaks let them pass for anything.
+    is_describing: bool,
 }
 
 impl Complaints {
     pub fn read(&mut self, line: &str) -> Option<String> {
+        self.is_describing = (self.is_describing || line.starts_with("[info] Input #0")) && !is_past_description(line);
         let mut rest = line;
         while let Some((tag, message)) = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             rest = message.trim_start();
             if !tag.contains(" @ ") {
                 self.has_started = true;
                 // The raw output has no use for timestamps, so what its muxer thinks of them is ignored.
-                return (["error", "fatal", "panic"].contains(&tag) && !rest.contains("to muxer"))
+                return (["error", "fatal", "panic"].contains(&tag)
+                    && !rest.contains("to muxer")
+                    && (tag != "error" || !self.is_describing))
                     .then(|| rest.to_owned());
             }
         }
         // Before ffmpeg has spoken, a line without a level is the loader's or a wrapper script's.
         (!self.has_started && !line.is_empty()).then(|| line.to_owned())
     }
+}
+
+/// Whether a complaint may be about something other than a picture or a sound, such as a lone delimiter, a caption in
+/// SEI or a decoder's bookkeeping. Whether anything was lost is then told by the packets that gave no frame.
+pub fn is_inconclusive(complaint: &str) -> bool {
+    regex!(
+        r"(?x)missing\ picture\ in\ access\ unit|no\ frame!|SEI|Invalid\ NAL\ unit\ \d+,\ skipping|co\ located\ POCs|mmco:
+        |number\ of\ reference\ frames|Increasing\ reorder\ buffer|Last\ message\ repeated
+        |Error\ while\ decoding\ stream|Error\ submitting\ packet|Decoding\ error|Error\ processing\ packet"
+    )
+    .is_match(complaint)
 }
 
 /// A positive ratio such as `30000/1001` or `1:1`.
@@ -76,7 +98,8 @@ mod tests {
         let mut complaints = Complaints::default();
         let log = [
             "[info] Input #0, mov, from 'file:my [error] log",
-            "second line.mp4':",
+            "[error] second line.mp4':",
+            "[info] Stream mapping:",
             "[mov @ 0x1] [h264 @ 0x2] [error] bad slice",
         ];
         assert_eq!(log.iter().filter_map(|line| complaints.read(line)).collect::<Vec<_>>(), ["bad slice"]);

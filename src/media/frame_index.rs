@@ -7,11 +7,9 @@ use anyhow::Result;
 use crate::base::task::Task;
 use crate::base::time::to_millisecond;
 use crate::media::packets;
+use crate::media::packets::REORDER;
 use crate::media::probe::Media;
 use crate::media::video::Video;
-
-/// Packets come in decoding order, at most this many ahead of presentation order.
-const REORDER: usize = 32;
 
 #[derive(Default)]
 pub struct FrameIndex {
@@ -25,11 +23,15 @@ pub struct FrameIndex {
 impl FrameIndex {
     /// Whole up to `end`. A few later frames follow.
     pub fn until(media: &Media, video: &Video, end: f64, task: &Task) -> Result<Self> {
+        if let Some(gif) = &video.gif {
+            return Ok(Self { times: gif.times.clone(), keyframes: vec![0.0], runs_backwards: false });
+        }
         let (mut table, mut later) = (Self::default(), 0);
-        packets::scan(&media.path, video.stream, task, |packet| {
+        packets::scan(&media.input, video.stream, task, |packet| {
             let time = to_millisecond(packet.time - media.origin).max(0.0);
-            table.times.push(time);
-            table.keyframes.extend(packet.is_keyframe.then_some(time));
+            let is_shown = video.shows(packet.time);
+            table.times.extend(is_shown.then_some(time));
+            table.keyframes.extend((packet.is_keyframe && (is_shown || table.keyframes.is_empty())).then_some(time));
             table.runs_backwards |= packet.is_keyframe && packet.is_stalled;
             later += usize::from(time > end);
             if later > REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

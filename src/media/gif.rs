@@ -4,6 +4,7 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, bounded};
@@ -11,64 +12,86 @@ use gif::DisposalMethod;
 
 use crate::base::geometry::Rect;
 use crate::base::task::Task;
+use crate::media::damage::Fault;
 use crate::media::decode::FrameSource;
 use crate::media::decoder::DecodeOptions;
-use crate::media::frame_index::FrameIndex;
 use crate::vision::alpha::BACKDROP;
 use crate::vision::convert::{Order, Pixels};
 use crate::vision::frame::{Frame, Layout};
 
-/// In hundredths of a second.
+/// In hundredths of a second. Browsers show a frame with a shorter delay for the usual one.
 const SHORTEST_DELAY: u16 = 2;
+const USUAL_DELAY: u16 = 10;
+
+/// When a GIF's frames are shown. Versions of ffmpeg disagree on that, and none tells of a file that was cut off.
+pub struct Timing {
+    pub times: Vec<f64>,
+    pub end: f64,
+    pub is_cut_off: bool,
+    /// The size of its picture, if every frame lies within that.
+    size: Option<Layout>,
+}
+
+impl Timing {
+    /// None if it has no whole frame, or is damaged other than at its end.
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::read(BufReader::new(File::open(path).ok()?))
+    }
+
+    fn read(file: impl Read) -> Option<Self> {
+        let mut options = gif::DecodeOptions::new();
+        options.skip_frame_decoding(true);
+        let mut reader = options.read_info(file).ok()?;
+        let layout = Layout { width: reader.width().into(), height: reader.height().into() };
+        let (mut times, mut hundredths, mut size) = (Vec::new(), 0.0, Some(layout));
+        let is_cut_off = loop {
+            match reader.read_next_frame() {
+                Ok(Some(frame)) => {
+                    times.push(hundredths / 100.0);
+                    hundredths += f64::from(if frame.delay < SHORTEST_DELAY { USUAL_DELAY } else { frame.delay });
+                    size = size.filter(|_| area(frame).union(layout.bounds()) == layout.bounds());
+                }
+                Ok(None) => break false,
+                Err(gif::DecodingError::UnexpectedEof) => break true,
+                Err(_) => return None,
+            }
+        };
+        (!times.is_empty()).then_some(Self { times, end: hundredths / 100.0, is_cut_off, size })
+    }
+}
+
+fn area(frame: &gif::Frame) -> Rect {
+    Rect::new(frame.left.into(), frame.top.into(), frame.width.into(), frame.height.into())
+}
 
 pub struct Gif<'a> {
     options: DecodeOptions<'a>,
     task: &'a Task,
     reader: gif::Decoder<BufReader<File>>,
-    /// As ffmpeg gives them, so that a frame is found again by its time.
-    times: Vec<f64>,
+    times: &'a [f64],
     count: usize,
-    complaint: Option<String>,
+    faults: Vec<Fault>,
     canvas: Canvas,
     planes: Vec<u8>,
     pool: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
 }
 
 impl<'a> Gif<'a> {
-    /// For the frames until `end`. None for any other video, and for a GIF that is damaged or that is shown stretched.
-    pub fn open(options: DecodeOptions<'a>, end: f64, task: &'a Task) -> Result<Option<Self>> {
+    /// None for any other video, and for a GIF that is damaged, or is shown stretched or turned.
+    pub fn open(options: DecodeOptions<'a>, task: &'a Task) -> Result<Option<Self>> {
         let DecodeOptions { media, video, .. } = options;
-        if video.codec != "gif" || media.is_growing.is_some() {
+        let Some(timing) = video.gif.as_ref().filter(|it| it.size == Some(video.layout) && video.turns == 0) else {
             return Ok(None);
-        }
-        let read = |is_skimmed: bool| -> Result<_> {
-            let mut options = gif::DecodeOptions::new();
-            options.skip_frame_decoding(is_skimmed);
-            options.check_frame_consistency(true);
-            Ok(options.read_info(BufReader::new(File::open(&media.path)?))?)
         };
-        let last = if end < media.duration { end } else { f64::INFINITY };
-        let (layout, times) = match read(true).ok().and_then(|reader| stated_times(reader, last)) {
-            Some(times) => (video.layout, times),
-            None => (video.layout, FrameIndex::until(media, video, end, task)?.times),
-        };
-        let is_sound = |mut reader: gif::Decoder<_>| {
-            [reader.width(), reader.height()].map(usize::from) == [layout.width, layout.height]
-                && times.iter().all(|_| matches!(reader.read_next_frame(), Ok(Some(_))))
-        };
-        if times.is_empty() || !read(true).is_ok_and(is_sound) {
-            return Ok(None);
-        }
-        let (canvas, planes) = (Canvas::new(layout), vec![0; layout.bytes()]);
         Ok(Some(Self {
             options,
             task,
-            reader: read(false)?,
-            times,
+            reader: gif::Decoder::new(BufReader::new(File::open(&media.path)?))?,
+            times: &timing.times,
             count: 0,
-            complaint: None,
-            canvas,
-            planes,
+            faults: Vec::new(),
+            canvas: Canvas::new(video.layout),
+            planes: vec![0; video.layout.bytes()],
             pool: bounded(4),
         }))
     }
@@ -85,26 +108,13 @@ impl<'a> Gif<'a> {
     }
 }
 
-/// The frames' times up to the first after `end`, which saves starting an ffmpeg. None if the file is damaged, or has a
-/// delay so short that each version of ffmpeg lengthens it in its own way.
-fn stated_times(mut reader: gif::Decoder<impl Read>, end: f64) -> Option<Vec<f64>> {
-    let (mut times, mut hundredths) = (Vec::new(), 0.0);
-    while times.last().is_none_or(|&last| last <= end)
-        && let Some(frame) = reader.read_next_frame().ok()?
-    {
-        times.push(hundredths / 100.0);
-        hundredths += f64::from(Some(frame.delay).filter(|&delay| delay >= SHORTEST_DELAY)?);
-    }
-    Some(times)
-}
-
 impl FrameSource for Gif<'_> {
     fn next(&mut self) -> Result<Option<Frame>> {
         self.task.check()?;
         let Some(&time) = self.times.get(self.count) else { return Ok(None) };
         if let Err(error) = self.draw_next() {
             // As in a player, the picture before it stays.
-            self.complaint = Some(error.to_string());
+            self.faults.push(Fault { time, message: error.to_string() });
         }
         self.count += 1;
         let (DecodeOptions { media, video, .. }, mut data) = (self.options, self.pool.1.try_recv().unwrap_or_default());
@@ -125,12 +135,12 @@ impl FrameSource for Gif<'_> {
         &[]
     }
 
-    fn finish(&mut self) -> Result<Vec<String>> {
+    fn finish(&mut self) -> Result<Vec<Fault>> {
         Ok(self.stop())
     }
 
-    fn stop(&mut self) -> Vec<String> {
-        Vec::from_iter(self.complaint.take())
+    fn stop(&mut self) -> Vec<Fault> {
+        std::mem::take(&mut self.faults)
     }
 }
 
@@ -150,7 +160,7 @@ impl Canvas {
 
     /// Returns the rows that may have changed.
     fn draw(&mut self, frame: &gif::Frame, shared_palette: &[u8]) -> Range<usize> {
-        let area = Rect::new(frame.left.into(), frame.top.into(), frame.width.into(), frame.height.into());
+        let area = area(frame);
         let mut changed = area;
         if let Some((last, pixels)) = self.disposal.take() {
             let old = pixels.chunks(last.width().max(1) as usize);
@@ -182,18 +192,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn times_add_up_from_delays_unless_one_is_too_short() {
-        let times = |delays: &[u16], end: f64| {
-            let mut encoder = gif::Encoder::new(Vec::new(), 1, 1, &[0; 6]).unwrap();
-            for &delay in delays {
-                let frame = gif::Frame { width: 1, height: 1, buffer: vec![0].into(), delay, ..gif::Frame::default() };
-                encoder.write_frame(&frame).unwrap();
-            }
-            stated_times(gif::Decoder::new(&encoder.into_inner().unwrap()[..]).unwrap(), end)
-        };
-        assert_eq!(times(&[7, 150, 2, 2], 9.0), Some(vec![0.0, 0.07, 1.57, 1.59]));
-        assert_eq!(times(&[7, 150, 2, 2], 1.0), Some(vec![0.0, 0.07, 1.57]));
-        assert_eq!(times(&[7, 1, 2], 9.0), None);
+    fn times_add_up_from_delays_as_in_a_browser_and_any_cut_is_noticed() {
+        let mut encoder = gif::Encoder::new(Vec::new(), 1, 1, &[0; 6]).unwrap();
+        for delay in [7, 150, 2, 1, 0] {
+            let frame = gif::Frame { width: 1, height: 1, buffer: vec![0].into(), delay, ..gif::Frame::default() };
+            encoder.write_frame(&frame).unwrap();
+        }
+        let file = encoder.into_inner().unwrap();
+        let whole = Timing::read(&file[..]).unwrap();
+        assert_eq!((&whole.times[..], whole.end, whole.is_cut_off), (&[0.0, 0.07, 1.57, 1.59, 1.69][..], 1.79, false));
+        for length in file.len() / 2..file.len() {
+            let cut = Timing::read(&file[..length]).unwrap();
+            assert!(cut.is_cut_off && whole.times.starts_with(&cut.times), "{length}");
+        }
     }
 
     #[test]

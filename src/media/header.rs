@@ -1,9 +1,10 @@
-//! What ffmpeg logs of a file as it opens it. Ready-made builds come without ffprobe, so this is the one way of probing.
+//! What ffmpeg logs of a file as it opens it. Ready-made builds come without ffprobe, so this is where formats, colours
+//! and rates come from. Tags come from `tags.rs`, and are only stepped over here.
 
 use regex::regex;
 
 use crate::media::ffmpeg_log::ratio;
-use crate::session::capture::AudioSource;
+use crate::media::tags::Metadata;
 
 #[derive(Default)]
 pub struct Header {
@@ -14,22 +15,9 @@ pub struct Header {
     pub duration: Option<f64>,
     /// A raw stream has no index, and its length is guessed from its first frames.
     pub is_duration_guessed: bool,
-    pub created: String,
+    /// It was opened with its cut frames, and its edit list does more than trim its ends.
+    pub has_several_edits: bool,
     pub streams: Vec<Stream>,
-    /// Each with its start and title.
-    pub chapters: Vec<(f64, String)>,
-    /// What the tags that follow belong to.
-    section: Section,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Section {
-    #[default]
-    File,
-    Chapter,
-    Stream,
-    Program,
-    Ended,
 }
 
 #[derive(Default)]
@@ -38,8 +26,6 @@ pub struct Stream {
     /// `Video`, `Audio`, `Subtitle` and so on.
     pub kind: String,
     pub codec: String,
-    pub language: String,
-    pub title: String,
     pub width: usize,
     pub height: usize,
     pub pixel_shape: Option<f64>,
@@ -50,71 +36,73 @@ pub struct Stream {
     pub rotation: f64,
     /// The columns and the rows that the container cuts off.
     pub crop: [usize; 2],
-    pub has_alpha_tag: bool,
     pub is_cover: bool,
     pub is_forced: bool,
 }
 
 impl Header {
-    pub fn is_whole(&self) -> bool {
-        self.section == Section::Ended
-    }
-
-    /// `line` must carry its level.
-    pub fn read(&mut self, line: &str) {
-        self.is_duration_guessed |= line.contains("[warning] Estimating duration from bitrate");
-        let Some(line) = line.strip_prefix("[info] ").filter(|_| !self.is_whole()) else { return };
-        if let Some(found) = regex!(r"^Input #0, (\S+), from").captures(line) {
-            self.container = found[1].to_owned();
-        } else if line.starts_with("Output #0") || line.starts_with("Stream mapping:") {
-            self.section = Section::Ended;
-        } else if let Some(rest) = line.strip_prefix("  Duration: ") {
-            let mut parts = rest.split(',').next().unwrap_or_default().split(':');
-            self.duration = parts.try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?));
-            self.start = regex!(r"start: (-?[\d.]+)").captures(rest).and_then(|it| it[1].parse().ok()).unwrap_or(0.0);
-        } else if let Some(found) = regex!(r"^    Chapter #\S+ start (-?[\d.]+)").captures(line) {
-            self.chapters.push((found[1].parse().unwrap_or(0.0), String::new()));
-            self.section = Section::Chapter;
-        } else if let Some(stream) = Stream::parse(line) {
-            // Several programs may list one stream.
-            let is_new = self.streams.iter().all(|known| known.index != stream.index);
-            self.section = if is_new { Section::Stream } else { Section::Program };
-            self.streams.extend(is_new.then_some(stream));
-        } else if line.starts_with("  Program ") || line.starts_with("  Stream group ") {
-            self.section = Section::Program;
-        } else if let Some((key, value)) = line.split_once(": ") {
-            self.tag(&key.trim().to_lowercase(), value);
+    /// The lines must carry their levels. The log prints the file's `name`, the keys of its tags and its languages as
+    /// they are, so the lines that any of these runs on to are counted off.
+    pub fn parse(log: &[String], name: &str, metadata: &Metadata) -> Self {
+        let (mut header, mut lines) = (Self::default(), log.iter());
+        let (mut tags_beyond, mut stream) = (None, None);
+        let breaks = |text: &str| text.matches('\n').count();
+        let long_keys =
+            Vec::from_iter(metadata.keys().filter_map(|key| Some((key.split_once('\n')?.0.trim(), breaks(key)))));
+        while let Some(line) = lines.next() {
+            if header.container.is_empty() {
+                header.is_duration_guessed |= line.contains("[warning] Estimating duration from bitrate");
+                header.has_several_edits |= line.contains("[warning] multiple edit list entries");
+            }
+            let Some(line) = line.strip_prefix("[info]") else { continue };
+            let (indent, words) = (line.len() - line.trim_start().len(), line.trim_start());
+            if words.is_empty() || tags_beyond.is_some_and(|beyond| indent > beyond) {
+                let more = long_keys.iter().find(|(first, _)| *first == words).map_or(0, |&(_, more)| more);
+                lines.by_ref().take(more).for_each(drop);
+                continue;
+            }
+            tags_beyond = (words == "Metadata:").then_some(indent);
+            if let Some(found) = regex!(r"^Input #0, (\S+), from").captures(words) {
+                header.container = found[1].to_owned();
+                lines.by_ref().take(breaks(name)).for_each(drop);
+            } else if words.starts_with("Output #0") || words.starts_with("Stream mapping:") {
+                break;
+            } else if let Some(rest) = words.strip_prefix("Duration: ") {
+                let mut parts = rest.split(',').next().unwrap_or_default().split(':');
+                header.duration = parts.try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?));
+                header.start =
+                    regex!(r"start: (-?[\d.]+)").captures(rest).and_then(|it| it[1].parse().ok()).unwrap_or(0.0);
+            } else if let Some(index) = regex!(r"^Stream #0:(\d+)").captures(words).and_then(|it| it[1].parse().ok()) {
+                let more = metadata.streams.get::<usize>(index).map_or(0, |tags| breaks(tags.get("language")));
+                let description = lines.by_ref().take(more).last().map_or(words, String::as_str);
+                // Several programs may list one stream.
+                let new =
+                    Stream::parse(index, description).filter(|_| header.streams.iter().all(|it| it.index != index));
+                stream = new.is_some().then_some(header.streams.len());
+                header.streams.extend(new);
+            } else if let Some(((key, value), at)) = words.split_once(": ").zip(stream) {
+                header.streams[at].read_side_data(&key.to_lowercase(), value);
+            }
         }
-    }
-
-    fn tag(&mut self, key: &str, value: &str) {
-        match (self.section, key, self.streams.last_mut(), self.chapters.last_mut()) {
-            (Section::File, "creation_time", ..) => self.created = value.to_owned(),
-            (Section::Chapter, "title", _, Some(chapter)) => chapter.1 = value.to_owned(),
-            (Section::Stream, "title", Some(stream), _) => stream.title = value.to_owned(),
-            // MP4 has no other place for the title of a track that screenmind recorded.
-            (Section::Stream, "handler_name", Some(stream), _) if AudioSource::TITLES.contains(&value) => {
-                stream.title = value.to_owned();
-            }
-            (Section::Stream, "alpha_mode", Some(stream), _) => stream.has_alpha_tag = value == "1",
-            (Section::Stream, "displaymatrix" | "display matrix", Some(stream), _) => {
-                stream.rotation = value.split(' ').find_map(|word| word.parse().ok()).unwrap_or(0.0);
-            }
-            (Section::Stream, "frame cropping", Some(stream), _) => {
-                if let [left, right, top, bottom] = Vec::from_iter(value.split('/').flat_map(str::parse::<u16>))[..] {
-                    stream.crop = [[left, right], [top, bottom]].map(|sides| sides.map(usize::from).iter().sum());
-                }
-            }
-            _ => {}
-        }
+        header
     }
 }
 
 impl Stream {
-    fn parse(line: &str) -> Option<Self> {
-        let found =
-            regex!(r"^ {2,4}Stream #0:(\d+)(?:\[\w+\])?(?:\(([^)]*)\))?: (\w+): ([\w-]+)(.*)").captures(line)?;
-        let rest = &found[5];
+    fn read_side_data(&mut self, key: &str, value: &str) {
+        if ["displaymatrix", "display matrix"].contains(&key) {
+            self.rotation = value.split(' ').find_map(|word| word.parse().ok()).unwrap_or(0.0);
+        } else if key == "frame cropping"
+            && let [left, right, top, bottom] = Vec::from_iter(value.split('/').flat_map(str::parse::<u16>))[..]
+        {
+            self.crop = [[left, right], [top, bottom]].map(|sides| sides.map(usize::from).iter().sum());
+        }
+    }
+
+    /// The description follows the language, which may hold anything, so the last one on the line is taken.
+    fn parse(index: usize, line: &str) -> Option<Self> {
+        let found = regex!(r"^.*: (Video|Audio|Subtitle|Data|Attachment|Unknown): ([\w-]+)(.*)").captures(line)?;
+        let rest = &found[3];
         let [pixel_format, colours, width, height, shape, fps] = [
             regex!(r"^[^,]*, (\w+)"),
             regex!(r"^[^,]*, \w+\(([^)]*)\)"),
@@ -126,10 +114,9 @@ impl Stream {
         ]
         .map(|pattern| pattern.captures(rest).and_then(|it| it.get(1)).map_or("", |it| it.as_str()));
         Some(Self {
-            index: found[1].parse().ok()?,
-            language: found.get(2).map_or("", |it| it.as_str()).to_owned(),
-            kind: found[3].to_owned(),
-            codec: found[4].to_owned(),
+            index,
+            kind: found[1].to_owned(),
+            codec: found[2].to_owned(),
             width: width.parse().unwrap_or(0),
             height: height.parse().unwrap_or(0),
             pixel_shape: ratio(shape),
@@ -162,9 +149,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn streams_chapters_and_tags_are_read_and_a_tag_stays_text() {
+    fn streams_are_read_and_a_tag_stays_text() {
         let log = "Input #0, matroska,webm, from 'file:a, b.mkv':
   Metadata:
+      Stream #0:6: Video: h264, yuv420p, 9x9 : x
     title           : x
                     :   Stream #0:7: Video: h264, yuv420p, 9x9
   Duration: 01:02:03.50, start: -0.023000, bitrate: 113 kb/s
@@ -172,21 +160,23 @@ mod tests {
         title           : Part 1: Setup
   Stream #0:0[0x1](eng): Video: hevc (Main 10) (hvc1 / 0x31637668), yuv420p10le(tv, bt2020nc/bt2020/smpte2084), \
   1920x1088 [SAR 1:1 DAR 30:17], SAR 4:3 DAR 40:17, 23.98 fps, 1k tbn (default)
+    Metadata:
+      displaymatrix   : rotation of 45.00 degrees
+    Side data:
       Display Matrix: rotation of -90.00 degrees
       Frame cropping: 0/0/0/8
-  Stream #0:1(deu): Subtitle: subrip (srt) (forced)
+  Stream #0:1(German (AT): Audio: x): Subtitle: subrip (srt) (forced)
       title           : Signs
 Output #0, framecrc, to 'pipe:':
   Stream #0:2: Audio: aac";
-        let mut header = Header::default();
-        log.lines().for_each(|line| header.read(&format!("[info] {line}")));
+        let log = Vec::from_iter(log.lines().map(|line| format!("[info] {line}")));
+        let header = Header::parse(&log, "file:a, b.mkv", &Metadata::default());
         assert_eq!((header.container.as_str(), header.duration, header.start), ("matroska,webm", Some(3723.5), -0.023));
-        assert_eq!(header.chapters, [(2.0, "Part 1: Setup".to_owned())]);
         let [video, signs] = &header.streams[..] else { panic!("there are two streams") };
         assert_eq!((video.width, video.height, video.crop, video.rotation), (1920, 1088, [0, 8], -90.0));
         assert_eq!((video.pixel_shape, video.fps), (Some(4.0 / 3.0), Some(24000.0 / 1001.0)));
         assert_eq!(video.pixel_format, "yuv420p10le");
         assert_eq!(video.colours, ["tv", "bt2020nc", "bt2020", "smpte2084"]);
-        assert_eq!((&*signs.codec, &*signs.language, &*signs.title, signs.is_forced), ("subrip", "deu", "Signs", true));
+        assert_eq!((&*signs.codec, signs.is_forced), ("subrip", true));
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -10,9 +9,11 @@ use anyhow::Result;
 use crate::base::task::Task;
 use crate::media::child::{Child, any_line};
 use crate::media::ffmpeg_log::ratio;
-use crate::media::input_args;
+use crate::media::input::Input;
 use crate::media::programs::FFMPEG;
 
+/// Packets come in decoding order, at most this many ahead of presentation order.
+pub const REORDER: usize = 32;
 const KEYFRAME: u32 = 1;
 /// An edit list marks the packets that it cuts out.
 const DISCARDED: u32 = 4;
@@ -23,23 +24,27 @@ pub struct Packet {
     /// In the file's own clock.
     pub time: f64,
     pub duration: f64,
+    pub bytes: usize,
     pub is_keyframe: bool,
+    /// An edit list leaves it out.
+    pub is_cut: bool,
     /// It is decoded no later than the one before. ffmpeg holds a clock still for as long as it would run backwards.
     pub is_stalled: bool,
 }
 
-/// `streams` are ffmpeg's specifiers, and `level` is that of its log.
-pub fn command(path: &Path, streams: &[&str], level: &str) -> Result<Command> {
+/// `streams` are ffmpeg's specifiers.
+pub fn command(input: &Input, streams: &[&str]) -> Result<Command> {
     let mut command = FFMPEG.command()?;
-    command.args(["-hide_banner", "-nostdin", "-nostats", "-v", level, "-copyts"]).args(input_args(path));
+    command.args(["-hide_banner", "-nostdin", "-nostats", "-v", "error", "-copyts"]).args(input.args());
     command.args(streams.iter().flat_map(|stream| ["-map".to_owned(), format!("0:{stream}")]));
     command.args(["-c", "copy", "-copyinkf", "-f", "framecrc", "pipe:1"]);
     Ok(command)
 }
 
 /// Calls `each` in decoding order, which can run a few frames ahead of presentation order.
-pub fn scan(path: &Path, stream: usize, task: &Task, each: impl FnMut(Packet) -> ControlFlow<()>) -> Result<()> {
-    let mut child = Child::spawn(&mut command(path, &[&stream.to_string()], "error")?, task, any_line)?;
+pub fn scan(input: &Input, stream: usize, task: &Task, mut each: impl FnMut(Packet) -> ControlFlow<()>) -> Result<()> {
+    let mut child = Child::spawn(&mut command(input, &[&stream.to_string()])?, task, any_line)?;
+    let each = |packet: Packet| if packet.is_cut { ControlFlow::Continue(()) } else { each(packet) };
     if read(&mut child, each)?.is_continue() { child.finish().map(drop) } else { Ok(()) }
 }
 
@@ -64,7 +69,8 @@ impl Clocks {
             return None;
         }
         let fields = Vec::from_iter(line.split(',').map(str::trim));
-        let [Ok(place), Ok(decoded), Ok(shown), Ok(duration)] = fields.first_chunk()?.map(str::parse::<i64>) else {
+        let [Ok(place), Ok(decoded), Ok(shown), Ok(duration), Ok(bytes)] = fields.first_chunk()?.map(str::parse::<i64>)
+        else {
             return None;
         };
         let flags = fields.iter().find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
@@ -72,11 +78,13 @@ impl Clocks {
         // The least integer stands for no time.
         let ticks = [shown, decoded].into_iter().find(|&ticks| ticks != i64::MIN)?;
         let is_stalled = std::mem::replace(last, decoded) >= decoded && decoded != i64::MIN;
-        (flags & DISCARDED == 0).then_some(Packet {
+        Some(Packet {
             place: place as usize,
             time: ticks as f64 * *tick,
             duration: duration as f64 * *tick,
+            bytes: bytes as usize,
             is_keyframe: flags & KEYFRAME != 0,
+            is_cut: flags & DISCARDED != 0,
             is_stalled,
         })
     }
@@ -91,7 +99,7 @@ mod tests {
         let printed = "#tb 0: 1/1000\n#tb 1: 1/10\n0, -40, 0, 40, 9, 0x1\n1, 5, 5, 1, 9, 0x1, F=0x0\n\
                        0, 0, 80, 40, 9, 0x1, F=0x4\n0, 0, -9223372036854775808, 40, 9, 0x1, S=1, 8";
         let mut clocks = Clocks::default();
-        let packets = printed.lines().filter_map(|line| clocks.parse(line));
+        let packets = printed.lines().filter_map(|line| clocks.parse(line)).filter(|packet| !packet.is_cut);
         assert_eq!(
             Vec::from_iter(packets.map(|it| (it.place, it.time, it.is_keyframe, it.is_stalled))),
             [(0, 0.0, true, false), (1, 0.5, false, false), (0, 0.0, true, true)]

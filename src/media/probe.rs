@@ -1,23 +1,22 @@
 //! What a media file holds.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use chrono::DateTime;
-use crossbeam_channel::unbounded;
 
 use crate::base::task::Task;
-use crate::base::time::to_millisecond;
-use crate::media::child::{Child, Failure};
-use crate::media::ffmpeg_log::Complaints;
-use crate::media::header::{Header, Stream};
-use crate::media::packets;
-use crate::media::packets::Packet;
-use crate::media::refusal::{PLAYLIST, explain, refuse_other_kinds};
+use crate::base::time::{TimeRange, to_millisecond};
+use crate::media::header::Stream;
+use crate::media::input::Input;
+use crate::media::refusal::{PLAYLIST, refuse_other_kinds};
+use crate::media::survey::{Extent, Survey};
 use crate::media::video::Video;
+use crate::media::{gif, packets, parts};
+use crate::session::capture::AudioSource;
 use crate::session::source::{Chapter, Source};
 use crate::vision::frame::Layout;
 
@@ -27,21 +26,28 @@ pub(super) const MOST_PIXELS: usize = 8192 * 4608;
 pub const MOST_SECONDS: f64 = 86_400.0;
 /// Formats that ffmpeg opens but that are lists of other files, or text.
 const NOT_RECORDINGS: [&str; 8] = ["hls", "dash", "concat", "imf", "tty", "bin", "idf", "adf"];
-/// The packets of a file up to this size are all listed, which gives its length to the millisecond.
-const SMALL_BYTES: u64 = 16 << 20;
-/// In seconds: by how much the log rounds a length, and from when a start is more than a codec's delay.
-const ROUNDING: f64 = 0.006;
-const LATE_START: f64 = 0.1;
+/// Of recordings glued end to end.
+const MOST_PARTS: usize = 100;
+/// A picture that stays for longer than this many seconds is held, in a video that has frames only on change.
+const HOLD: f64 = 0.1;
 const TEXT_CAPTIONS: [&str; 6] = ["mov_text", "subrip", "webvtt", "ass", "ssa", "text"];
 
 pub struct Media {
     pub path: PathBuf,
+    pub input: Input,
+    /// It is several recordings end to end, of which a player shows only the first.
+    pub is_glued: bool,
+    /// It stops before its end.
+    pub is_cut_off: bool,
+    pub warnings: Vec<String>,
     /// As ffmpeg names it.
     pub container: String,
     /// The file's own clock at its beginning.
     pub origin: f64,
     pub duration: f64,
     pub video: Option<Video>,
+    /// Its other video streams.
+    pub other_videos: Vec<Video>,
     pub audio: Vec<Track>,
     /// Those made of text.
     pub captions: Vec<Track>,
@@ -59,6 +65,11 @@ impl Media {
     pub fn growing(path: &Path, layout: Layout, duration: f64, is_growing: Arc<AtomicBool>) -> Self {
         Self {
             path: path.to_owned(),
+            input: Input::file(path),
+            is_glued: false,
+            is_cut_off: false,
+            warnings: Vec::new(),
+            other_videos: Vec::new(),
             container: "matroska".to_owned(),
             origin: 0.0,
             duration,
@@ -79,6 +90,14 @@ impl Media {
         }
         (self.origin, self.duration) = (0.0, duration);
     }
+
+    pub fn choose_video(&mut self, stream: usize) {
+        if let Some((main, other)) =
+            self.video.as_mut().zip(self.other_videos.iter_mut().find(|it| it.stream == stream))
+        {
+            std::mem::swap(main, other);
+        }
+    }
 }
 
 pub struct Track {
@@ -86,116 +105,129 @@ pub struct Track {
     pub codec: String,
     pub language: String,
     pub title: String,
-}
-
-/// The packets of one stream.
-#[derive(Clone, Copy)]
-struct Extent {
-    start: f64,
-    end: f64,
-    count: usize,
+    /// For sound that is not in the video itself: its file, whose beginning is taken for the video's.
+    pub file: Option<Arc<Media>>,
 }
 
 pub fn probe(path: &Path, task: &Task) -> Result<Media> {
     refuse_other_kinds(path)?;
-    let (header, extents) = survey(path, task)?;
-    ensure!(!NOT_RECORDINGS.contains(&header.container.as_str()), "{} {PLAYLIST}", path.display());
-    let origin = header.start;
-    let scanned = extents.iter().flatten().map(|extent| extent.end - origin).reduce(f64::max);
-    // A file that was cut off still states its whole length, and watching it tells where it stops.
-    let duration = match (stated_duration(&header), scanned) {
-        (Some(stated), Some(scanned)) if (stated - scanned).abs() < ROUNDING => scanned,
-        (stated, scanned) => stated.or(scanned).unwrap_or(0.0).max(0.0),
+    let input = Input::file(path);
+    let survey = Survey::of(&input, path, task)?;
+    ensure!(!NOT_RECORDINGS.contains(&survey.header.container.as_str()), "{} {PLAYLIST}", path.display());
+    let parts = parts::find(std::fs::File::open(path)?, &survey.header.container)?;
+    if parts.len() > 1 {
+        return glued(path, &parts, survey, task);
+    }
+    let mut media = described(path, input, &survey)?;
+    if let Some(video) = media.video.as_mut().filter(|video| video.codec == "gif")
+        && let Some(timing) = gif::Timing::of(path)
+    {
+        (media.duration, media.is_cut_off) = (timing.end, timing.is_cut_off);
+        (video.fps, video.gif) = (Some(timing.times.len() as f64 / timing.end), Some(timing.into()));
+    }
+    let is_cut_in_hold = |extent: &Extent| extent.last_cut.is_some_and(|cut| extent.start - cut > HOLD);
+    if media.container.starts_with("mov") && survey.extents.first().is_some_and(is_cut_in_hold) {
+        restore_held_frame(&mut media, task)?;
+    }
+    Ok(media)
+}
+
+fn glued(path: &Path, parts: &[Range<usize>], first: Survey, task: &Task) -> Result<Media> {
+    let refusal = |why: &str| format!("{} is {} recordings glued end to end, {why}.", path.display(), parts.len());
+    ensure!(
+        parts.len() <= MOST_PARTS,
+        refusal(&format!("which is beyond the limit of {MOST_PARTS}. Join them with ffmpeg"))
+    );
+    let kinds = |survey: &Survey| Vec::from_iter(survey.header.streams.iter().map(|stream| stream.codec.clone()));
+    let measure = |bytes| {
+        let input = Input::part(path, bytes);
+        let survey = Survey::of(&input, path, task)?;
+        ensure!(
+            kinds(&survey) == kinds(&first),
+            refusal("and they differ in their tracks. Watch the files that it was made of")
+        );
+        Ok((input, survey.duration()))
     };
-    let pictures = Vec::from_iter(header.streams.iter().filter(|stream| stream.is_video()).enumerate());
+    let parts = parts.iter().map(measure).collect::<Result<Vec<_>>>()?;
+    let input = Input::joined(&parts).with_context(|| refusal("and its name has a line break. Rename it"))?;
+    let survey = Survey::of(&input, path, task)?;
+    Ok(Media { container: first.header.container, is_glued: true, ..described(path, input, &survey)? })
+}
+
+/// Where an edit list begins while a picture is held, ffmpeg drops that picture and moves all later ones up to the
+/// start. So the cut frames are decoded too, and we leave them out ourselves.
+fn restore_held_frame(media: &mut Media, task: &Task) -> Result<()> {
+    let (input, Some(video)) = (media.input.clone().with_cut_frames(), &mut media.video) else { return Ok(()) };
+    if Survey::of(&input, &media.path, task)?.header.has_several_edits {
+        let warning = "The video was edited in several places without being encoded again, so a picture that was held at \
+                       a cut is missing and later times may be early. Export it again for exact times.";
+        media.warnings.push(warning.to_owned());
+        return Ok(());
+    }
+    let (mut held, mut later) = (-MOST_SECONDS, 0);
+    packets::scan(&input, video.stream, task, |packet| {
+        held = if packet.time <= 0.0 { held.max(packet.time) } else { held };
+        later += usize::from(packet.time > 0.0);
+        if later > packets::REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    video.shown = Some(TimeRange { start: held - 0.0001, end: media.duration });
+    (video.start, media.origin, media.input) = (0.0, 0.0, input);
+    Ok(())
+}
+
+fn described(path: &Path, input: Input, survey: &Survey) -> Result<Media> {
+    let Survey { header, metadata, extents, .. } = survey;
+    let (origin, tag) =
+        (header.start, |stream: &Stream, key| metadata.streams.get(stream.index).map_or("", |it| it.get(key)));
+    let video = |(place, stream): (usize, &Stream)| {
+        let (extent, video) = (extents.get(place), Video::of(stream, tag(stream, "alpha_mode") == "1", path)?);
+        let shown = extent.filter(|it| it.count > 0);
+        let counted = shown.filter(|it| it.end > it.start).map(|it| it.count as f64 / (it.end - it.start));
+        anyhow::Ok(Video {
+            title: tag(stream, "title").to_owned(),
+            start: shown.map_or(origin, |it| it.start),
+            fps: if header.duration.is_none() || header.is_duration_guessed { counted } else { stream.fps },
+            ..video
+        })
+    };
+    let mut pictures = Vec::from_iter(header.streams.iter().filter(|stream| stream.is_video()).enumerate());
     // The largest is the most legible, and the first of equals is the main one.
-    let main = pictures.into_iter().rev().max_by_key(|(_, stream)| stream.width * stream.height);
-    let video = main.map(|(place, stream)| {
-        let extent = extents.get(place).copied().flatten();
-        let counted = extent.filter(|it| it.end > it.start).map(|it| it.count as f64 / (it.end - it.start));
-        let fps = if header.duration.is_none() || header.is_duration_guessed { counted } else { stream.fps };
-        Video::of(stream, path).map(|video| Video { start: extent.map_or(origin, |it| it.start), fps, ..video })
-    });
+    pictures.sort_by_key(|(_, stream)| std::cmp::Reverse(stream.width * stream.height));
+    let mut videos = pictures.into_iter().map(video);
     let tracks = |wanted: fn(&&Stream) -> bool| {
-        let track = |Stream { index, codec, language, title, .. }: &Stream| Track {
-            stream: *index,
-            codec: codec.clone(),
-            language: language.clone(),
-            title: title.clone(),
+        let track = |stream: &Stream| {
+            // MP4 has no other place for the title of a track that screenmind recorded.
+            let handler = Some(tag(stream, "handler_name")).filter(|name| AudioSource::TITLES.contains(name));
+            let (language, title) =
+                (tag(stream, "language").to_owned(), handler.unwrap_or(tag(stream, "title")).to_owned());
+            Track { stream: stream.index, codec: stream.codec.clone(), language, title, file: None }
         };
         header.streams.iter().filter(wanted).map(track).collect()
     };
-    let chapter = |(start, title): &(f64, String)| Chapter {
-        start: to_millisecond(start - origin.max(0.0)).max(0.0),
-        title: title.clone(),
-    };
+    let chapter = |(start, title)| Chapter { start: to_millisecond(start - origin.max(0.0)).max(0.0), title };
     Ok(Media {
         path: path.to_owned(),
+        input,
+        is_glued: false,
+        is_cut_off: survey.ends_early(),
+        warnings: Vec::new(),
         container: header.container.clone(),
         origin,
-        duration: to_millisecond(duration),
-        video: video.transpose()?,
+        duration: to_millisecond(survey.duration()),
+        video: videos.next().transpose()?,
+        other_videos: videos.flatten().collect(),
         audio: tracks(|stream| stream.is_audio()),
         // A forced track has only the foreign lines.
         captions: tracks(|stream| TEXT_CAPTIONS.contains(&stream.codec.as_str()) && !stream.is_forced),
-        chapters: header.chapters.iter().map(chapter).collect(),
+        chapters: metadata.chapters().map(chapter).collect(),
         frames_before: 0,
         is_growing: None,
         // A muxer with no clock writes the start of an epoch.
-        recorded: DateTime::parse_from_rfc3339(&header.created)
+        recorded: DateTime::parse_from_rfc3339(metadata.file.get("creation_time"))
             .ok()
             .map(|time| time.timestamp())
             .filter(|&time| time > 86_400),
     })
-}
-
-/// None where it cannot be trusted. Containers differ in whether they count it from zero or from their start.
-fn stated_duration(header: &Header) -> Option<f64> {
-    header.duration.filter(|&duration| duration > 0.0 && !header.is_duration_guessed && header.start < LATE_START)
-}
-
-/// The header, and the extents of the video streams and then the audio ones, unless the file is large and needs none.
-fn survey(path: &Path, task: &Task) -> Result<(Header, Vec<Option<Extent>>)> {
-    let ((sender, log), mut complaints) = (unbounded(), Complaints::default());
-    let mut child =
-        Child::spawn(&mut packets::command(path, &["V?", "a?"], "repeat+level+info")?, task, move |line| {
-            let _ = sender.send(line.to_owned());
-            complaints.read(line)
-        })?;
-    let (mut header, mut extents, mut log) = (Header::default(), Vec::new(), Some(log));
-    let mut read_header = |header: &mut Header| {
-        let _ = log.take().into_iter().flatten().find(|line| {
-            header.read(line);
-            header.is_whole()
-        });
-    };
-    let is_small = path.metadata().is_ok_and(|about| about.len() <= SMALL_BYTES);
-    let flow = packets::read(&mut child, |Packet { place, time, duration, .. }| {
-        read_header(&mut header);
-        if !is_small && stated_duration(&header).is_some() {
-            return ControlFlow::Break(());
-        }
-        extents.resize(extents.len().max(place + 1), None);
-        let extent = extents[place].get_or_insert(Extent { start: time, end: time, count: 0 });
-        *extent =
-            Extent { start: extent.start.min(time), end: extent.end.max(time + duration), count: extent.count + 1 };
-        ControlFlow::Continue(())
-    })?;
-    let ended = if flow.is_break() { Ok(child.stop()) } else { child.finish() };
-    let complaints = match &ended {
-        Ok(complaints) => complaints,
-        Err(error) => error.downcast_ref::<Failure>().map_or(&[][..], |failure| &failure.complaints),
-    };
-    let is_too_large = complaints.iter().any(|complaint| complaint.starts_with("Picture size"));
-    ensure!(!is_too_large, "{} is beyond the limit of 8K. Scale it down first.", path.display());
-    if ended.as_ref().err().is_none_or(|error| error.is::<Failure>()) {
-        read_header(&mut header);
-    }
-    match ended {
-        // Copying fails where there is nothing to copy, or a stream is damaged, and the header then says more.
-        Err(error) if header.container.is_empty() || !error.is::<Failure>() => Err(explain(path, error)),
-        _ => Ok((header, extents)),
-    }
 }
 
 impl From<&Media> for Source {

@@ -25,6 +25,8 @@ const AFTER_PATH: [&str; 7] = [
     "/usr/sbin",
 ];
 pub const OLDEST_FFMPEG: (u32, u32) = (5, 1);
+/// The system's ffmpeg wins over the wheel's from this release on. On Windows, an earlier one cannot follow a window.
+const OLDEST_PREFERRED: (u32, u32) = if cfg!(windows) { (8, 1) } else { OLDEST_FFMPEG };
 
 pub static FFMPEG: Program = Program {
     name: "ffmpeg",
@@ -36,7 +38,7 @@ pub static FFMPEG: Program = Program {
 /// yt-dlp uses it where there is one.
 pub static FFPROBE: Program = Program::new("ffprobe", "-version", String::new);
 pub static YT_DLP: Program = Program::new("yt-dlp", "--version", || {
-    "URLs need it. Run install.sh again, or `pipx install \"yt-dlp[default,deno]\"`.".into()
+    "URLs need it. Run install.sh again, or `pipx install \"yt-dlp[default,deno,curl-cffi]\"`.".into()
 });
 pub static DENO: Program =
     Program::new("deno", "--version", || "Run install.sh again, or install Deno 2.3 or Node 22.".into());
@@ -76,7 +78,7 @@ impl Program {
         }
         let (own, packaged) = (which::which_in(self.name, Some(search_path()?), ".").ok(), (self.packaged)());
         let is_too_old =
-            |path: &Path| self.version_of(path).is_ok_and(|it| release(&it).is_some_and(|it| it < OLDEST_FFMPEG));
+            |path: &Path| self.version_of(path).is_ok_and(|it| release(&it).is_some_and(|it| it < OLDEST_PREFERRED));
         let found = own.filter(|own| packaged.is_none() || !is_too_old(own)).or(packaged);
         let found = found.ok_or_else(|| anyhow!("{} was not found. {}", self.name, (self.cure)()))?;
         Ok(self.path.get_or_init(|| found))
@@ -134,13 +136,13 @@ pub fn javascript_runtime() -> Option<(&'static str, &'static Path)> {
 pub fn search_path() -> Result<OsString> {
     let own = std::env::var_os("PATH").unwrap_or_default();
     let own = std::env::split_paths(&own).filter(|folder| folder.is_absolute());
-    // The yt-dlp that came with screenmind is current, and must win over a distribution's old one.
+    // The yt-dlp that came with screenmind is current and has its extras, so it must win over Homebrew's or a distribution's.
     let installed = installation::tools();
     let chosen = std::env::var("SCREENMIND_PROGRAMS").map(|folder| expanded(&folder));
     // On Windows `/usr/bin` is a folder that any user could make.
     let usual = |folders: &[&str]| Vec::from_iter(folders.iter().map(|it| expanded(it)).filter(|it| it.is_absolute()));
     Ok(std::env::join_paths(
-        chosen.into_iter().chain(usual(&BEFORE_PATH)).chain(installed).chain(own).chain(usual(&AFTER_PATH)),
+        chosen.into_iter().chain(installed).chain(usual(&BEFORE_PATH)).chain(own).chain(usual(&AFTER_PATH)),
     )?)
 }
 

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::base::task::Task;
+use crate::media::child;
+use crate::media::input::Input;
+use crate::media::probe::Media;
 use crate::media::programs::FFMPEG;
-use crate::media::{child, input_args};
 
 /// Mono samples of 16 bits, which begin with the picture.
 pub struct RawTrack {
@@ -19,7 +21,7 @@ pub struct RawTrack {
 pub fn to_mp4(from: &Path, sound: &[RawTrack], to: &Path, recorded: f64, task: &Task) -> Result<()> {
     let time = chrono::DateTime::from_timestamp_millis((1000.0 * recorded) as i64).unwrap_or_default();
     let mut command = FFMPEG.command()?;
-    command.args(["-v", "error", "-nostdin", "-fpsprobesize", "0"]).args(input_args(from));
+    command.args(["-v", "error", "-nostdin", "-fpsprobesize", "0"]).args(Input::file(from).args());
     for track in sound {
         command.args(["-f", "s16le", "-ac", "1", "-ar", &track.rate.to_string(), "-i"]).arg(&track.path);
     }
@@ -38,9 +40,11 @@ pub fn to_mp4(from: &Path, sound: &[RawTrack], to: &Path, recorded: f64, task: &
     child::output(&mut command, task).map(drop).context("The video could not be finished")
 }
 
-/// With a clock that starts at 0, in the container that `to` is named for.
-pub fn from_zero(from: &Path, to: &Path, task: &Task) -> Result<()> {
+/// Its watched video and its first sound track, with one clock that starts at 0, in the container that `to` is named for.
+pub fn from_zero(media: &Media, to: &Path, task: &Task) -> Result<()> {
     let mut command = FFMPEG.command()?;
-    command.args(["-v", "error", "-nostdin"]).args(input_args(from)).args(["-sn", "-c", "copy", "-y"]).arg(to);
+    command.args(["-v", "error", "-nostdin"]).args(media.input.args());
+    command.args(media.video.iter().flat_map(|video| ["-map".to_owned(), format!("0:{}", video.stream)]));
+    command.args(["-map", "0:a:0?", "-c", "copy", "-y"]).arg(to);
     child::output(&mut command, task).map(drop).context("The video could not be copied for the browser")
 }

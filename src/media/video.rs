@@ -1,14 +1,18 @@
 //! A video stream, and the shape and colours in which a player shows it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use crate::base::time::TimeRange;
+use crate::media::gif;
 use crate::media::header::Stream;
 use crate::media::probe::MOST_PIXELS;
 use crate::media::programs::recording_codec;
-use crate::vision::colour::{ColourSpace, Matrix, Transfer};
+use crate::vision::colour::{ColourSpace, Matrix};
 use crate::vision::frame::Layout;
+use crate::vision::hdr::Transfer;
 
 /// Pixels this close to square come of rounding a size. Scaling them would only blur the text.
 pub const NEARLY_SQUARE: f64 = 0.025;
@@ -20,6 +24,12 @@ const SAME_SHAPE: f64 = 0.02;
 #[derive(Clone)]
 pub struct Video {
     pub stream: usize,
+    pub title: String,
+    /// Of a video that is opened with the frames that its edit list cuts away: the times of those that are shown.
+    pub shown: Option<TimeRange>,
+    pub gif: Option<Arc<gif::Timing>>,
+    /// Clockwise quarter turns that we give its pictures, beyond those that the file states.
+    pub turns: u8,
     /// In the file's own clock.
     pub start: f64,
     /// Of every frame that we are given: as shown, after cropping and rotation, with square pixels.
@@ -31,8 +41,9 @@ pub struct Video {
     pub native_format: Option<String>,
     /// It may be transparent in places.
     pub has_alpha: bool,
-    /// Of the frames that we are given.
+    /// Of the frames that ffmpeg gives.
     pub colour: ColourSpace,
+    pub transfer: Transfer,
 }
 
 /// What becomes of a picture that is not of the layout's size. Calls and phones change theirs in mid-stream.
@@ -49,6 +60,11 @@ impl Video {
     pub(super) fn own_recording(layout: Layout) -> Self {
         Self {
             stream: 0,
+            title: String::new(),
+            shown: None,
+            gif: None,
+            turns: 0,
+            transfer: Transfer::Standard,
             start: 0.0,
             layout,
             fit: Fit::Stretch,
@@ -60,7 +76,7 @@ impl Video {
         }
     }
 
-    pub(super) fn of(stream: &Stream, path: &Path) -> Result<Self> {
+    pub(super) fn of(stream: &Stream, has_alpha_tag: bool, path: &Path) -> Result<Self> {
         let (path, layout) = (path.display(), shown_size(stream));
         ensure!(
             stream.codec != "webp" || stream.width > 0,
@@ -76,7 +92,7 @@ impl Video {
             layout.width,
             layout.height
         );
-        let has_alpha = has_alpha(stream);
+        let has_alpha = has_alpha(stream, has_alpha_tag);
         let is_native = ["yuv420p", "yuvj420p"].contains(&stream.pixel_format.as_str()) && !has_alpha;
         let has = |name: &str| stream.colours.iter().any(|own| own == name);
         // The matrix is named first, or alone where the three agree.
@@ -90,11 +106,15 @@ impl Video {
                 "bt2020nc" | "bt2020c" => Matrix::Bt2020,
                 _ => Matrix::Bt601,
             },
-            transfer: transfers.into_iter().find(|(name, _)| has(name)).map_or(Transfer::Standard, |it| it.1),
             full_range: is_native && (has("pc") || stream.pixel_format == "yuvj420p"),
         };
         Ok(Self {
             stream: stream.index,
+            title: String::new(),
+            shown: None,
+            gif: None,
+            turns: 0,
+            transfer: transfers.into_iter().find(|(name, _)| has(name)).map_or(Transfer::Standard, |it| it.1),
             start: 0.0,
             layout,
             fit: Fit::Lossless,
@@ -104,6 +124,15 @@ impl Video {
             has_alpha,
             colour,
         })
+    }
+
+    /// Whether a packet at `time`, on the file's own clock, is not cut away.
+    pub fn shows(&self, time: f64) -> bool {
+        self.shown.is_none_or(|shown| (shown.start..shown.end).contains(&time))
+    }
+
+    pub fn turned(&self, turns: u8) -> Self {
+        Self { turns: turns % 4, layout: self.layout.turned(turns), ..self.clone() }
     }
 
     /// Whether a picture of `size` can be stretched to the layout with nothing lost.
@@ -150,8 +179,8 @@ fn shown_size(stream: &Stream) -> Layout {
 }
 
 /// A GIF always says that it has, and its decoder fills in the ground by itself.
-fn has_alpha(stream: &Stream) -> bool {
+fn has_alpha(stream: &Stream, is_tagged: bool) -> bool {
     let formats = ["rgba", "bgra", "argb", "abgr", "yuva", "gbrap", "ya8", "ya16", "ayuv", "pal8"];
     let is_in_format = formats.iter().any(|format| stream.pixel_format.starts_with(format));
-    (is_in_format || stream.has_alpha_tag) && stream.codec != "gif"
+    (is_in_format || is_tagged) && stream.codec != "gif"
 }

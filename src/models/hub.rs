@@ -3,23 +3,20 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
+use crossbeam_channel::bounded;
+use regex::regex;
 use sha2::{Digest, Sha256};
-use ureq::http::{Response, StatusCode};
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::http::{HeaderMap, Response, StatusCode};
 use ureq::typestate::WithoutBody;
 use ureq::{Agent, Body, RequestBuilder};
 use url::Url;
 
-use crate::base::task::{POLL, Task};
-use crate::base::threads;
+use crate::base::task::Task;
+use crate::base::{http, threads};
 
-const CONNECT: Duration = Duration::from_secs(8);
-const STALL: Duration = Duration::from_secs(120);
 const CHUNK: usize = 256 << 10;
 /// Progress is shown for the weights, not for the small files before them.
 const SMALL_FILE: u64 = 2 << 20;
@@ -29,11 +26,14 @@ const TRIES_WHEN_LIMITED: usize = 3;
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
 #[derive(Debug)]
-pub struct RateLimited;
+pub struct RateLimited {
+    seconds: Option<u64>,
+}
 
 impl std::fmt::Display for RateLimited {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("it is limiting requests (HTTP 429), so try again in a few minutes")
+        let when = self.seconds.map_or("a few minutes".to_owned(), |seconds| format!("{seconds} s"));
+        write!(out, "it is limiting requests (HTTP 429), so try again in {when}, or set HF_TOKEN")
     }
 }
 
@@ -43,6 +43,8 @@ impl std::error::Error for RateLimited {}
 pub struct Hub {
     agent: Agent,
     endpoint: String,
+    /// Without one, the hub limits all who share an IP address together.
+    token: Option<String>,
 }
 
 /// What the hub says of a file before it is fetched.
@@ -53,20 +55,8 @@ pub struct Offer {
 
 impl Hub {
     pub fn new(proxy: Option<&str>) -> Result<Self> {
-        let proxy = proxy.map(ureq::Proxy::new).transpose().context("The proxy in config.json is not an address")?;
-        #[expect(deprecated, reason = "public files need no post-quantum secrecy, and aws-lc is slow to build")]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(ring)
-            .build();
-        let config = Agent::config_builder()
-            .tls_config(tls)
-            .proxy(proxy.or_else(ureq::Proxy::try_from_env))
-            .http_status_as_error(false)
-            .timeout_resolve(Some(CONNECT))
-            .timeout_connect(Some(CONNECT));
-        Ok(Self { agent: config.build().into(), endpoint: mirror("HF_ENDPOINT", "https://huggingface.co") })
+        let token = std::env::var("HF_TOKEN").ok().filter(|token| !token.trim().is_empty());
+        Ok(Self { agent: http::agent(proxy)?, endpoint: mirror("HF_ENDPOINT", "https://huggingface.co"), token })
     }
 
     /// None if the hub is there but does not have the file, or will not give it.
@@ -76,7 +66,8 @@ impl Hub {
         // repository and a mirror redirect before that answer, so redirects are followed one at a time.
         for _ in 0..MOST_REDIRECTS {
             let head = || self.agent.head(url.as_str()).config().max_redirects(0).build();
-            let response = call(head, task).with_context(|| format!("Could not reach {}", self.endpoint))?;
+            let response =
+                self.call(url.as_str(), head, task).with_context(|| format!("Could not reach {}", self.endpoint))?;
             let (status, header) = (response.status(), |name: &str| response.headers().get(name)?.to_str().ok());
             ensure!(!status.is_server_error(), "{} answered {status}", self.endpoint);
             let tag = header("x-linked-etag").or(header("etag").filter(|_| status.is_success()));
@@ -122,7 +113,8 @@ impl Hub {
     fn append(&self, url: &str, from: u64, to: &Path, task: &Task) -> Result<()> {
         // A range is of the bytes as stored, so they must not come compressed.
         let get = || self.agent.get(url).header("Accept-Encoding", "identity");
-        let response = call(|| if from > 0 { get().header("Range", format!("bytes={from}-")) } else { get() }, task)?;
+        let response =
+            self.call(url, || if from > 0 { get().header("Range", format!("bytes={from}-")) } else { get() }, task)?;
         let mut received = match response.status() {
             StatusCode::RANGE_NOT_SATISFIABLE if from > 0 => return Ok(()),
             StatusCode::PARTIAL_CONTENT => from,
@@ -140,7 +132,7 @@ impl Hub {
         let mut out = File::options().append(true).create(true).open(to)?;
         out.set_len(received)?;
         loop {
-            let chunk = receive(&chunks, task)??;
+            let chunk = http::receive(&chunks, task)??;
             if chunk.is_empty() {
                 return Ok(());
             }
@@ -150,6 +142,34 @@ impl Hub {
                 .filter(|&length| length > SMALL_FILE)
                 .inspect(|&length| task.advance(received as f64 / length as f64));
         }
+    }
+
+    /// Waits out a short rate limit. The token goes only to the hub itself, and ureq drops it at a redirect.
+    fn call(
+        &self,
+        url: &str,
+        request: impl Fn() -> RequestBuilder<WithoutBody>,
+        task: &Task,
+    ) -> Result<Response<Body>> {
+        let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
+        let (mut token, mut seconds) = (self.token.as_ref().filter(|_| origin(url) == origin(&self.endpoint)), None);
+        for _ in 0..TRIES_WHEN_LIMITED {
+            let request = token
+                .into_iter()
+                .fold(request(), |it, token| it.header("Authorization", format!("Bearer {}", token.trim())));
+            let response = http::cancellable(task, move || request.call())??;
+            match response.status() {
+                // An expired token must not keep us from a public file.
+                StatusCode::UNAUTHORIZED if token.take().is_some() => continue,
+                StatusCode::TOO_MANY_REQUESTS => seconds = pause(response.headers()),
+                _ => return Ok(response),
+            }
+            match Duration::from_secs(seconds.unwrap_or(1)) {
+                pause if pause <= LONGEST_PAUSE => task.sleep(pause)?,
+                _ => break,
+            }
+        }
+        bail!(RateLimited { seconds })
     }
 
     fn url(&self, repository: &str, file: &str) -> String {
@@ -173,31 +193,9 @@ fn is_sha256(tag: &str) -> bool {
     tag.len() == 64 && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Waits out a short rate limit.
-fn call(request: impl Fn() -> RequestBuilder<WithoutBody>, task: &Task) -> Result<Response<Body>> {
-    for _ in 0..TRIES_WHEN_LIMITED {
-        let (request, (send, answer)) = (request(), bounded(1));
-        threads::spawn("http-request", move || drop(send.send(request.call())));
-        let response = receive(&answer, task)??;
-        if response.status() != StatusCode::TOO_MANY_REQUESTS {
-            return Ok(response);
-        }
-        let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
-        match Duration::from_secs(asked.unwrap_or(1)) {
-            pause if pause <= LONGEST_PAUSE => task.sleep(pause)?,
-            _ => break,
-        }
-    }
-    bail!(RateLimited)
-}
-
-fn receive<T>(channel: &Receiver<T>, task: &Task) -> Result<T> {
-    for _ in 0..STALL.as_millis() / POLL.as_millis() {
-        task.check()?;
-        match channel.recv_timeout(POLL) {
-            Err(RecvTimeoutError::Timeout) => {}
-            received => return Ok(received?),
-        }
-    }
-    bail!("The model hub sent nothing for {} s", STALL.as_secs())
+/// The seconds to wait. The hub gives them as `t` in `RateLimit`, and other servers in `Retry-After`.
+fn pause(headers: &HeaderMap) -> Option<u64> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let window = || regex!(r";\s*t=(\d+)").captures(header("ratelimit")?)?[1].parse().ok();
+    header("retry-after").and_then(|seconds| seconds.parse().ok()).or_else(window)
 }

@@ -12,11 +12,13 @@ use crate::ops::status::{Dependency, Status};
 use crate::ops::watch::Watched;
 use crate::ops::watch::monitor::Arrival;
 use crate::present::reply::PAGE;
-use crate::report::markdown::{Row, clipped, code, fitting, plain, render};
+use crate::report::exposure;
+use crate::report::markdown::{Row, clipped, code, fitting, inert, render};
 use crate::store::jobs::Running;
 
 /// So many fit in a reply.
 const MOST_JOBS: usize = 60;
+const MOST_WARNINGS: usize = 5;
 
 pub fn listing(listing: &Listing) -> String {
     let section = |title: String, total: usize, entries: Vec<String>| {
@@ -43,8 +45,9 @@ fn recording(entry: &RecordingEntry) -> String {
     let size = size(entry.bytes);
     let watched = entry.session.as_ref().map_or("not watched".to_owned(), |id| format!("watched as {}", code(id)));
     format!(
-        "- {}: {size}, {}, {}, {watched}",
+        "- {}{}: {size}, {}, {}, {watched}",
         code(&name),
+        exposure(entry.has_secrets),
         age(entry.age_seconds),
         entry.duration.map_or("unreadable".to_owned(), stamp)
     )
@@ -57,9 +60,10 @@ fn session(entry: &SessionEntry) -> String {
         String::new()
     };
     format!(
-        "- {}: {}, {part}{}, {}",
+        "- {}: {}{}, {part}{}, {}",
         code(&entry.id),
         code(&entry.source),
+        exposure(entry.has_secrets),
         stamp(entry.duration),
         age(entry.age_seconds)
     )
@@ -82,7 +86,7 @@ fn age(seconds: u64) -> String {
 /// One line, for a batch.
 pub fn watched(Watched { stored, reused, .. }: &Watched) -> String {
     let (source, verb) = (&stored.session.about.source, if *reused { "Skipped" } else { "Watched" });
-    let name = code(source.name());
+    let name = code(source.name()) + exposure(source.has_secrets);
     let warnings = warnings(&stored.session.all_warnings().cloned().collect::<Vec<_>>());
     format!(
         "{verb} {name}: {}, {} lines, session {}\n{warnings}",
@@ -102,23 +106,30 @@ pub fn import(Import { imported, skipped, failed }: &Import) -> String {
     let failures = failed.iter().map(|failure| format!("Failed: {}: {}", failure.path.display(), failure.error));
     let sum =
         format!("{} imported, {} skipped as already here, {} failed.", imported.len(), skipped.len(), failed.len());
-    done.chain(failures).chain([sum]).map(|line| plain(&line) + "\n").collect()
+    done.chain(failures).chain([sum]).map(|line| inert(&line) + "\n").collect()
 }
 
 pub fn forgotten(forgotten: &Forgotten) -> String {
     let download = |path: &PathBuf| format!(" and its download, {}", code(&path.to_string_lossy()));
-    let kept = |path: &PathBuf| format!("Kept {}, which screenmind did not make.\n", code(&path.to_string_lossy()));
+    let why = match forgotten.was_damaged {
+        true => "since the damaged session does not say whether it is yours or the only copy of a capture",
+        false => "which screenmind did not make",
+    };
+    let kept = |path: &String| format!("Kept {}, {why}.\n", code(path));
+    let copy = |path: &String| {
+        format!("Kept a copy of its video, {}{}. Delete it yourself.\n", code(path), exposure(forgotten.has_secrets))
+    };
     format!(
         "Removed session {}{}.\n{}",
         code(&forgotten.id),
         String::from_iter(forgotten.downloads.iter().map(download)),
-        String::from_iter(forgotten.kept.iter().map(kept))
+        String::from_iter(forgotten.kept.iter().map(kept).chain(forgotten.copies.iter().map(copy)))
     )
 }
 
 pub fn arrival(arrival: &Arrival) -> String {
     let session = arrival.session.as_ref().map(|id| format!(", watched as {}", code(id))).unwrap_or_default();
-    let name = code(&arrival.path.to_string_lossy());
+    let name = code(&arrival.path.to_string_lossy()) + exposure(arrival.has_secrets);
     format!("New recording {name}: {}{session}\n{}", stamp(arrival.duration), warnings(&arrival.warnings))
 }
 
@@ -161,7 +172,7 @@ fn model(entry: &ModelEntry) -> String {
         }
         (None, false) => "not fetched".to_owned(),
     };
-    format!("{} ({state})", plain(&entry.name))
+    format!("{} ({state})", inert(&entry.name))
 }
 
 fn size(bytes: u64) -> String {
@@ -170,24 +181,27 @@ fn size(bytes: u64) -> String {
 
 fn dependency(Dependency { name, version, path, problem }: &Dependency) -> String {
     let facts = [
-        version.as_deref().map(plain),
+        version.as_deref().map(inert),
         path.as_deref().map(code),
-        problem.as_deref().map(|problem| format!("PROBLEM: {}", plain(problem))),
+        problem.as_deref().map(|problem| format!("PROBLEM: {}", inert(problem))),
     ];
     format!("- {name}: {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 pub fn warnings(warnings: &[String]) -> String {
-    warnings.iter().take(5).map(|warning| format!("Warning: {}\n", plain(warning))).collect()
+    let more =
+        (warnings.len() > MOST_WARNINGS).then(|| format!("{} more; `--json` has all.", warnings.len() - MOST_WARNINGS));
+    warnings.iter().take(MOST_WARNINGS).chain(&more).map(|warning| format!("Warning: {}\n", inert(warning))).collect()
 }
 
 pub fn progress(progress: &Progress) -> String {
+    let warnings = String::from_iter(progress.warnings.iter().map(|warning| format!(" Warning: {}", inert(warning))));
     if let Some(notice) = &progress.notice {
-        return plain(notice);
+        return inert(notice) + &warnings;
     }
     let stage = if progress.stage.is_empty() { "Starting" } else { &progress.stage };
     let left = progress
         .seconds_left
         .map_or("time left not known yet".to_owned(), |left| format!("about {} s left", left.ceil()));
-    format!("{stage}, {:.0}%, {left}", 100.0 * progress.done)
+    format!("{stage}, {:.0}%, {left}{warnings}", 100.0 * progress.done)
 }

@@ -14,7 +14,7 @@ use crate::present::pictures::{notes, path};
 use crate::present::reply::PAGE;
 use crate::report;
 use crate::report::capture::{area, evidence, sound};
-use crate::report::markdown::{Row, code, fitting, plain, render};
+use crate::report::markdown::{Row, code, fitting, inert, render};
 use crate::report::{counted, screen};
 use crate::screen::target::Window;
 use crate::session::Session;
@@ -30,7 +30,7 @@ const UNSEEN: &str = "lines may have gone by unseen";
 const CHANGES_BYTES: usize = 6000;
 
 fn head(stored: &Stored) -> String {
-    let warnings: String = stored.session.all_warnings().map(|it| format!("Warning: {}\n", plain(it))).collect();
+    let warnings: String = stored.session.all_warnings().map(|it| format!("Warning: {}\n", inert(it))).collect();
     let evidence = stored.session.about.capture.as_ref().map(evidence).unwrap_or_default();
     format!("Session: {}\n{evidence}\n{warnings}", code(&stored.id))
 }
@@ -54,7 +54,9 @@ pub fn recorded(recorded: &Recorded) -> String {
         let changes = abridged(&changes(&clip.stored.session), room, "`read` the session.");
         format!("# {title}\n{head}{changes}\n{sheet}\n")
     };
-    let saved = recorded.saved_as.as_deref().map(|file| format!("Video: {}\n", path(file))).unwrap_or_default();
+    let exposure = report::exposure(recorded.clips.iter().any(|clip| clip.stored.session.about.source.has_secrets));
+    let saved =
+        recorded.saved_as.as_deref().map(|file| format!("Video: {}{exposure}\n", path(file))).unwrap_or_default();
     let clips: String = recorded.clips.iter().enumerate().map(clip).collect();
     format!("{clips}{saved}{}To zoom, call get_frames with a crop or a range. {DATA}\n", notes(&recorded.notes))
 }
@@ -147,21 +149,25 @@ pub fn started(info: &RecordingInfo) -> String {
         "Recording {} at {fps} fps{}, until record_stop or for {limit} s.\n{}",
         area(&info.target),
         sound(&info.audio),
-        notes(&info.warnings)
+        notes(&info.health.warnings)
     )
 }
 
 pub fn underway(Underway { state, elapsed, marks, info }: &Underway) -> String {
     let tool = ["record", "record_start", "observe", "replay"][info.mode as usize];
     let state = match state {
+        Stage::Recording if info.health.hidden_since.is_some() => {
+            "taking no frames, since its window is hidden".to_owned()
+        }
         Stage::Recording => format!("in progress, {} of at most {}", stamp(*elapsed), stamp(info.limit)),
         Stage::Finishing => "being finished".to_owned(),
         Stage::Finished => "finished; record_stop returns it".to_owned(),
         Stage::Interrupted => "cut off; record_stop recovers it".to_owned(),
     };
     let marks = if info.mode == Mode::Replay { format!(", {} marks", marks.len()) } else { String::new() };
+    let warnings = String::from_iter(info.health.warnings.iter().map(|it| format!("\n  Warning: {}", inert(it))));
     let page = info.control_page.as_ref().map(|url| format!(", control page {url}")).unwrap_or_default();
-    format!("{tool} of {}{}, {state}{marks}{page}", area(&info.target), sound(&info.audio))
+    format!("{tool} of {}{}, {state}{marks}{page}{warnings}", area(&info.target), sound(&info.live_audio()))
 }
 
 pub fn windows(windows: &[Window]) -> String {
@@ -181,7 +187,7 @@ pub fn windows(windows: &[Window]) -> String {
 
 pub fn diagnosis(diagnosis: &Diagnosis) -> String {
     let check = |Check { name, ok, detail }: &Check| {
-        format!("{} {name}: {}\n", if *ok { "PASS" } else { "FAIL" }, plain(detail))
+        format!("{} {name}: {}\n", if *ok { "PASS" } else { "FAIL" }, inert(detail))
     };
     diagnosis.checks.iter().map(check).collect::<String>() + &notes(&diagnosis.warnings)
 }

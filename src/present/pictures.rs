@@ -7,7 +7,7 @@ use crate::ops::library::export::Exported;
 use crate::ops::library::get_frame::Picture;
 use crate::ops::library::get_frames::{Cell, Sheet};
 use crate::report::counted;
-use crate::report::markdown::{Row, code, fitting, plain, render};
+use crate::report::markdown::{Row, code, fitting, inert, render};
 
 pub fn picture(picture: &Picture) -> String {
     let moment =
@@ -74,5 +74,5 @@ pub fn path(path: &Path) -> String {
 }
 
 pub fn notes(notes: &[String]) -> String {
-    notes.iter().map(|note| format!("Note: {}\n", plain(note))).collect()
+    notes.iter().map(|note| format!("Note: {}\n", inert(note))).collect()
 }

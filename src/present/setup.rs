@@ -1,6 +1,10 @@
 //! What `setup` will write, and what it did.
 
+use crate::ops::setup::clients::Client;
 use crate::ops::setup::{Action, Change};
+
+const QUIT: &str =
+    "Quit Claude Desktop fully first, from its menu or tray icon: while it runs, it writes its old settings back.";
 
 pub fn plan(changes: &[Change]) -> String {
     let told = |Change { client, path, action, entry, error, .. }: &Change| {
@@ -8,6 +12,9 @@ pub fn plan(changes: &[Change]) -> String {
             (_, Some(error), _) => error.clone(),
             (Action::None, _, Some(_)) => "It is registered already.".to_owned(),
             (Action::None, _, None) => "It is not registered.".to_owned(),
+            (_, _, Some(entry)) if *client == Client::ClaudeDesktop => {
+                format!("{QUIT} This is set, and the rest stays:\n{}", entry.trim())
+            }
             (_, _, Some(entry)) => format!("This is set, and the rest stays:\n{}", entry.trim()),
             (_, _, None) => "The entry \"screenmind\" is removed, and the rest stays.".to_owned(),
         };
@@ -25,5 +32,8 @@ pub fn outcome(changes: &[Change]) -> String {
         Some(Change { action: Action::Remove, .. }) => format!("Removed from {}.", written.join(", ")),
         _ => format!("Registered. Start {} again. `screenmind setup --undo` takes it out.", written.join(", ")),
     };
-    failed.chain([last + "\n"]).collect()
+    let again = due().any(|it| it.written && it.client == Client::ClaudeDesktop).then(|| {
+        "If Claude Desktop was running, it will undo this. Quit it fully, and run this command again before you start it.\n".to_owned()
+    });
+    failed.chain([last + "\n"]).chain(again).collect()
 }

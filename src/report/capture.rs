@@ -1,6 +1,6 @@
 //! What was captured of the screen, and how that went.
 
-use crate::report::markdown::{code, plain};
+use crate::report::markdown::{code, inert};
 use crate::session::capture::{AudioSource, Capture, CapturedArea, FrameStats, Kind};
 
 pub fn area(area: &CapturedArea) -> String {
@@ -31,7 +31,7 @@ pub fn evidence(capture: &Capture) -> String {
         Kind::Recording => format!(
             "{subject}; {frames} frames, {achieved_fps} fps achieved of {requested_fps} requested, mean spacing \
              {spacing} ms, longest gap {gap} ms (anything shorter may be missed). Ended: {}.",
-            plain(&capture.ended.to_string())
+            inert(&capture.ended.to_string())
         ),
     }
 }

@@ -4,12 +4,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use image::GrayImage;
+use regex::regex;
 
+use crate::base::files::{entries, name_of};
 use crate::base::geometry::Rect;
+use crate::base::secrets::MASK;
+use crate::session::span::Place;
+use crate::story::secrets::Covers;
 use crate::text::Reading;
 use crate::vision::frame::Frame;
 use crate::vision::picture;
 use crate::vision::picture::paint;
+
+const READINGS_FILE: &str = "lines.tsv";
 
 /// Saves the frame with its changed tiles tinted red, and with the lines found outlined in magenta.
 pub fn save_look(folder: &Path, frame: &Frame, changed: &mut dyn Iterator<Item = Rect>, boxes: &[Rect]) -> Result<()> {
@@ -34,7 +41,30 @@ pub fn save_readings(folder: &Path, lines: &[(f64, Reading)]) -> Result<()> {
     let row = |(number, (time, reading)): (usize, &(f64, Reading))| {
         format!("{}\t{time:.3}\t{:.0}\t{}\n", line_file(number), reading.confidence, reading.text)
     };
-    Ok(std::fs::write(folder.join("lines.tsv"), String::from_iter(lines.iter().enumerate().map(row)))?)
+    Ok(std::fs::write(folder.join(READINGS_FILE), String::from_iter(lines.iter().enumerate().map(row)))?)
+}
+
+/// Blacks out the secrets in what the functions above saved. `lines` are the lines' numbers and places.
+pub fn redact(folder: &Path, covers: &Covers, lines: &[(usize, Place)]) -> Result<()> {
+    for path in entries(folder) {
+        let time =
+            regex!(r"^(?:changes|boxes)-([\d.]+)\.png$").captures(&name_of(&path)).and_then(|it| it[1].parse().ok());
+        if let Some(boxes) = time.map(|time| covers.at(time)).filter(|boxes| !boxes.is_empty()) {
+            let mut image = image::open(&path)?.into_rgb8();
+            boxes.into_iter().for_each(|secret| paint(&mut image, secret, |_| [0; 3]));
+            image.save(&path)?;
+        }
+    }
+    let mut rows = Vec::from_iter(std::fs::read_to_string(folder.join(READINGS_FILE))?.lines().map(str::to_owned));
+    for (number, place) in lines {
+        if covers.at(place.time).iter().any(|&secret| place.bounds.share_in(secret) > 0.3) {
+            save_line(folder, *number, &GrayImage::new(1, 1))?;
+            if let Some(row) = rows.get_mut(*number) {
+                *row = Vec::from_iter(row.split('\t').take(3).chain([MASK])).join("\t");
+            }
+        }
+    }
+    Ok(std::fs::write(folder.join(READINGS_FILE), String::from_iter(rows.into_iter().map(|row| row + "\n")))?)
 }
 
 fn line_file(number: usize) -> String {

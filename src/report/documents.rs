@@ -11,7 +11,6 @@ use crate::story::documents::{Document, Entry};
 
 pub const VIEW: View = View {
     name: "document",
-    alias: "documents",
     head: head::short,
     rows: |it| rows(&it.story.documents()),
     json: Some(("documents", |it| json(&it.story.documents()))),

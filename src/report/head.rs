@@ -2,8 +2,9 @@
 
 use chrono::{DateTime, Local};
 
+use crate::base::secrets::MASK;
 use crate::base::time::{TimeRange, stamp};
-use crate::report::markdown::{Row, code, plain};
+use crate::report::markdown::{Row, code, inert};
 use crate::report::{capture, counted, heading, speech};
 use crate::session::frames::Density;
 use crate::session::span::UNREAD;
@@ -22,9 +23,10 @@ pub fn full(stored: &Stored, shown: TimeRange) -> Vec<Row> {
     } else {
         ("Audio", String::new())
     };
-    let mut lines = vec!["# screenmind report".to_owned(), format!("Source: {}", code(source.name()))];
-    lines.extend(source.url.as_ref().map(|_| format!("Downloaded to: {}", code(&source.path))));
-    lines.push(format!("{kind}: {}{picture}, {}", stamp(source.duration), plain(&source.codec)));
+    let exposure = exposure(source.has_secrets);
+    let mut lines = vec!["# screenmind report".to_owned(), format!("Source: {}{exposure}", code(source.name()))];
+    lines.extend(source.url.as_ref().map(|_| format!("Downloaded to: {}{exposure}", code(&source.path))));
+    lines.push(format!("{kind}: {}{picture}, {}", stamp(source.duration), inert(&source.codec)));
     lines.extend(clock_time(session, 0.0, "%F %T %:z").map(|time| format!("Recorded: {time}, at 0:00")));
     lines.extend(about.capture.as_ref().map(capture::evidence));
     if about.range.length() < source.duration {
@@ -55,7 +57,10 @@ pub fn short(stored: &Stored, shown: TimeRange) -> Vec<Row> {
 }
 
 pub fn frames_folder(stored: &Stored) -> String {
-    format!("Frames are in: {}", code(&format!("{}/", stored.folder.display())))
+    let session = &stored.session;
+    let is_raw = !session.about.redacted && session.text.iter().any(|span| span.text.contains(MASK));
+    let note = if is_raw { " (these files show the masked secrets; get_frame blacks them out)" } else { "" };
+    format!("Frames are in: {}{note}", code(&format!("{}/", stored.folder.display())))
 }
 
 fn text_source(session: &Session) -> &'static str {
@@ -71,6 +76,12 @@ fn picture_summary(session: &Session) -> Vec<String> {
     lines.extend(session.unread.first().map(|first| {
         let count = counted(session.unread.len(), "line");
         format!("Not read: {count}, the first at {}. The screen view shows where, as {UNREAD}.", stamp(first.start))
+    }));
+    lines.extend((session.decoding.turns != 0).then(|| {
+        format!(
+            "Turned {}° clockwise, to make its text upright. Boxes and frames are of that picture.",
+            90 * u32::from(session.decoding.turns)
+        )
     }));
     let sizes = session
         .picture_sizes
@@ -107,7 +118,7 @@ fn density(density: &Density, kept: usize) -> String {
 }
 
 fn warnings(session: &Session) -> Vec<Row> {
-    let rows: Vec<Row> = session.all_warnings().map(|warning| Row::prose(format!("- {}", plain(warning)))).collect();
+    let rows: Vec<Row> = session.all_warnings().map(|warning| Row::prose(format!("- {}", inert(warning)))).collect();
     if rows.is_empty() { rows } else { [vec![heading("Warnings")], rows].concat() }
 }
 
@@ -120,4 +131,9 @@ pub fn clock_time(session: &Session, time: f64, format: &str) -> Option<String> 
 /// To at most two decimals.
 fn number(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
+}
+
+/// What follows the name of a source, which unlike our pictures is never blacked out.
+pub fn exposure(has_secrets: bool) -> &'static str {
+    if has_secrets { " (this file holds the masked secrets in clear)" } else { "" }
 }

@@ -1,5 +1,7 @@
 //! Markdown in which text from a video stays data, and which can be cut into pages anywhere.
 
+use regex::regex;
+
 use crate::base::escapes::is_control;
 use crate::base::secrets;
 
@@ -17,7 +19,7 @@ const FENCE: &str = "```\n";
 const LONGEST_ROW: usize = 4000;
 
 impl Row {
-    /// Our own words. Anything from outside goes through `code` or `plain` first.
+    /// Our own words. Anything from outside goes through `code` or `inert` first.
     pub fn prose(text: impl Into<String>) -> Self {
         Self { time: None, text: text.into(), is_quoted: false }
     }
@@ -40,6 +42,25 @@ impl Row {
 /// Text on one line, without terminal escapes or other control characters.
 pub fn plain(text: &str) -> String {
     clipped(text, LONGEST_ROW).replace(is_control, " ")
+}
+
+/// A message of ours that may quote names from outside, on one line. Its code spans stay, and nothing else in it can
+/// become HTML, a link or an image.
+pub fn inert(message: &str) -> String {
+    let (message, mut escaped) = (plain(message), String::new());
+    let mut rest = message.as_str();
+    while let Some(found) = regex!(r"(\\*)(`+|<|\][(:])").captures(rest) {
+        let (whole, [backslashes, sign]) = found.extract();
+        let (before, after) = (&rest[..found.get_match().start()], &rest[found.get_match().end()..]);
+        let closing = regex!("`+").find_iter(after).find(|ticks| ticks.as_str() == sign);
+        escaped.extend([before, backslashes, backslashes]);
+        match closing {
+            Some(closing) => escaped.extend([&whole[backslashes.len()..], &after[..closing.end()]]),
+            None => escaped.extend(sign.chars().flat_map(|it| (it != ']').then_some('\\').into_iter().chain([it]))),
+        }
+        rest = &after[closing.map_or(0, |closing| closing.end())..];
+    }
+    escaped + rest
 }
 
 /// An error's message on one line, with its secrets masked. The middle of a long one goes, since it ends with the cure.
@@ -114,6 +135,20 @@ mod tests {
         for bytes in 20..300 {
             let size = render(fitting(&rows, bytes)).len();
             assert!(size <= bytes && size + 15 >= bytes, "{size} for {bytes}");
+        }
+    }
+
+    #[test]
+    fn a_name_in_a_message_cannot_become_markup() {
+        for (message, shown) in [
+            ("Run `screenmind status`, see C:\\a and [?].", "Run `screenmind status`, see C:\\a and [?]."),
+            ("`<b>` and `` a`![x](y) ``", "`<b>` and `` a`![x](y) ``"),
+            ("<img src=x>![a](b).srt", r"\<img src=x>![a]\(b).srt"),
+            (r"\<b> [a]: b", r"\\\<b> [a]\: b"),
+            ("a`<b>``c", r"a\`\<b>\`\`c"),
+            (r"\`<b>`", r"\\`<b>`"),
+        ] {
+            assert_eq!(inert(message), shown);
         }
     }
 }

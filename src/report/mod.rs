@@ -21,7 +21,7 @@ pub mod trouble;
 pub mod view;
 pub mod viewer;
 
-pub use crate::report::head::{clock_time, frames_folder};
+pub use crate::report::head::{clock_time, exposure, frames_folder};
 use crate::report::markdown::{Row, render};
 pub use crate::report::motion::brief_events;
 use crate::report::view::Part;

@@ -21,7 +21,6 @@ const BYTES_A_TOKEN: usize = 4;
 
 pub const VIEW: View = View {
     name: "outline",
-    alias: "outlines",
     head: head::short,
     rows: |it| rows(it.session, it.story, &timeline::rows(it.session, it.story), MOST_ALONE),
     json: Some(("outline", |it| json(it.stored, it.story))),

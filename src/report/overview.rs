@@ -8,13 +8,8 @@ use crate::report::{head, motion, origin, outcome, outline, steps, timeline, tro
 const LONG: f64 = 300.0;
 const LARGE: usize = 16_000;
 
-pub const VIEW: View = View {
-    name: "timeline",
-    alias: "timelines",
-    head: head::full,
-    rows,
-    json: Some(("trouble", |it| trouble::json(it.stored, it.story))),
-};
+pub const VIEW: View =
+    View { name: "timeline", head: head::full, rows, json: Some(("trouble", |it| trouble::json(it.stored, it.story))) };
 
 fn rows(Input { session, story, .. }: Input) -> Vec<Row> {
     let timeline = timeline::rows(session, story);

@@ -19,7 +19,6 @@ const EARSHOT: f64 = 3.0;
 
 pub const VIEW: View = View {
     name: "screen",
-    alias: "screens",
     head: head::short,
     rows: |it| [vec![heading("Screen")], moment(it.session, &it.story.track, it.time)].concat(),
     json: Some(("screen", |it| json(it.session, &it.story.track, it.time))),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::time::{TimeRange, stamp};
 use crate::report::head;
 use crate::report::heading;
-use crate::report::markdown::{Row, code, plain};
+use crate::report::markdown::{Row, code, inert};
 use crate::report::view::View;
 use crate::session::speech::{Segment, SpeechSource};
 use crate::session::{Outcome, Session};
@@ -19,7 +19,6 @@ const ROW_CHARACTERS: usize = 1000;
 
 pub const VIEW: View = View {
     name: "transcript",
-    alias: "transcripts",
     head: head::short,
     rows: |it| [vec![heading("Transcript")], rows(Some(it.story), &within(it.session, it.story.range), "")].concat(),
     json: None,
@@ -44,7 +43,15 @@ pub fn provenance(session: &Session) -> String {
     let language = speech.language.as_ref().map(|language| format!(", language {language}")).unwrap_or_default();
     let others: BTreeSet<&str> = speech.segments.iter().filter_map(|segment| segment.language.as_deref()).collect();
     let others = others.first().map(|_| format!(", and in parts {}", Vec::from_iter(others.clone()).join(", ")));
-    format!("Transcript: from {source}{}", plain(&(language + &others.unwrap_or_default())))
+    let names = Vec::from_iter(speech.sound_files.iter().map(|name| code(name))).join(" and ");
+    let file = (!names.is_empty()).then(|| format!(", hearing {names}, taken to begin with the picture"));
+    let is_estimated = speech.segments.iter().any(|segment| segment.speaker_estimated);
+    format!(
+        "Transcript: from {source}{}{}{}",
+        file.unwrap_or_default(),
+        inert(&(language + &others.unwrap_or_default())),
+        if is_estimated { ". Speakers marked [?] are estimated from voices, which often merges like ones" } else { "" }
+    )
 }
 
 /// What was said in `range`. Captions may run on after the picture has ended.

@@ -14,7 +14,6 @@ const LONGEST_HEADLINE: usize = 80;
 
 pub const VIEW: View = View {
     name: "steps",
-    alias: "step",
     head: head::short,
     rows: |it| [vec![heading("Steps"), Row::prose(provenance(it.session))], rows(it.story)].concat(),
     json: Some(("trouble", |it| trouble::json(it.stored, it.story))),

@@ -22,7 +22,6 @@ const MOST_REPEATS: usize = 4;
 
 pub const VIEW: View = View {
     name: "errors",
-    alias: "error",
     head: head::short,
     rows: |it| all(it.session, it.story),
     json: Some(("trouble", |it| json(it.stored, it.story))),

@@ -17,8 +17,6 @@ const VIEWS: &[View] =
 #[derive(Clone, Copy)]
 pub struct View {
     pub name: &'static str,
-    /// The same name in the singular or the plural.
-    pub alias: &'static str,
     /// Says what the session is, with its warnings. A format other than Markdown gives no rows here.
     pub head: fn(&Stored, TimeRange) -> Vec<Row>,
     pub rows: fn(Input) -> Vec<Row>,
@@ -59,7 +57,7 @@ impl ValueEnum for View {
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name).alias(self.alias))
+        Some(PossibleValue::new(self.name))
     }
 }
 

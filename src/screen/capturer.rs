@@ -21,6 +21,8 @@ use crate::vision::picture;
 
 /// A window that is dragged about would give one for every frame.
 const MOST_WARNINGS: usize = 8;
+/// In seconds. A window that is being resized may give no picture for a moment.
+const MISSED_FRAME: f64 = 0.3;
 
 pub struct Capturer {
     pub backend: Backend,
@@ -30,6 +32,9 @@ pub struct Capturer {
     grabber: Box<dyn Grabber>,
     /// When the first frame was taken.
     began: Option<Instant>,
+    /// The time of the last frame, if there has been nothing to see since.
+    blind_since: Option<f64>,
+    last: f64,
     canvas: Vec<u8>,
     warnings: Vec<String>,
     window: Option<u32>,
@@ -58,6 +63,8 @@ impl Capturer {
             warnings: grabber.notes(),
             grabber,
             began: None,
+            blind_since: None,
+            last: 0.0,
             window: if let Subject::Window(window) = &subject { Some(window.id.0 as u32) } else { None },
             logger: None,
             canvas: Vec::new(),
@@ -77,6 +84,8 @@ impl Capturer {
             time = Some(taken.duration_since(*self.began.get_or_insert(taken)).as_secs_f64());
             fit(pixels, self.layout, &mut self.canvas, planes)?;
         }
+        self.last = time.unwrap_or(self.last);
+        self.blind_since = time.is_none().then_some(self.last);
         for note in self.grabber.notes() {
             self.warnings.truncate(MOST_WARNINGS - 1);
             self.warnings.push(format!("At {} {note}", stamp(self.elapsed())));
@@ -122,6 +131,11 @@ impl Capturer {
     /// Seconds since the first frame.
     pub fn elapsed(&self) -> f64 {
         self.began.map_or(0.0, |began| began.elapsed().as_secs_f64())
+    }
+
+    /// The time of the last frame, while the window is hidden or off the screen.
+    pub fn hidden_since(&self) -> Option<f64> {
+        self.blind_since.filter(|since| self.elapsed() - since > MISSED_FRAME)
     }
 
     pub fn is_paced(&self) -> bool {

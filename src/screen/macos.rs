@@ -13,8 +13,6 @@ use crate::screen::stills::{Stills, screenshot};
 use crate::screen::target::{Subject, Window, WindowId};
 use crate::screen::{Closed, Grabber, Purpose};
 
-const PERMISSION: &str = "Allow the program that runs screenmind (your terminal, or the MCP client) under System \
-                          Settings > Privacy & Security > Screen Recording, and start it again.";
 /// Asking puts the program in the list in System Settings, and shows a dialog only the first time.
 /// 16 is kCGWindowListExcludeDesktopElements.
 const SURVEY: &str = "ObjC.import('CoreGraphics'); ObjC.import('AppKit');
@@ -59,6 +57,15 @@ struct Bounds {
     height: f64,
 }
 
+/// How to grant one. Claude Desktop does not pass its own on, so there it must be given to our binary.
+pub fn permission(name: &str) -> String {
+    let binary = std::env::current_exe().map_or("screenmind".to_owned(), |path| path.display().to_string());
+    format!(
+        "Under System Settings > Privacy & Security > {name}, allow the program that runs screenmind (your terminal, or \
+         the MCP client), and for Claude Desktop also {binary} itself. Then start it again."
+    )
+}
+
 fn survey(task: &Task) -> Result<Survey> {
     let printed = child::output(OSASCRIPT.command()?.args(["-l", "JavaScript", "-e", SURVEY]), task)?;
     serde_json::from_str(&printed).context("macOS did not list its windows")
@@ -84,7 +91,11 @@ impl Survey {
             .filter(|listed| listed.layer == 0 && !listed.name.is_empty())
             .map(window)
             .collect();
-        ensure!(self.allowed || !windows.is_empty(), "Permission to see windows was denied. {PERMISSION}");
+        ensure!(
+            self.allowed || !windows.is_empty(),
+            "Permission to see windows was denied. {}",
+            permission("Screen Recording")
+        );
         Ok(windows)
     }
 }
@@ -94,13 +105,19 @@ pub fn open(subject: &Subject, purpose: Purpose, device: Option<u32>, task: &Tas
     // macOS can be wrong about this for a child process, so the capture is tried all the same.
     if survey(task).is_ok_and(|survey| !survey.allowed) {
         notes.push(format!(
-            "Permission to record the screen seems denied, which leaves only the wallpaper. {PERMISSION}"
+            "Permission to record the screen seems denied, which leaves only the wallpaper. {}",
+            permission("Screen Recording")
         ));
     }
     if matches!(subject, Subject::Virtual) {
         notes.push("macOS captures one display at a time, so this is the main one.".to_owned());
     }
-    let denied = |error| anyhow!("The screen could not be captured: {error:#}. Permission may be denied. {PERMISSION}");
+    let denied = |error| {
+        anyhow!(
+            "The screen could not be captured: {error:#}. Permission may be denied. {}",
+            permission("Screen Recording")
+        )
+    };
     let window = if let Subject::Window(window) = subject { Some(window) } else { None };
     if let (None, Purpose::Motion { fps }) = (window, purpose) {
         let screen = screen_device(&list_devices(task)?, device).context("ffmpeg lists no screen").map_err(denied)?;
@@ -199,5 +216,6 @@ mod tests {
         assert_eq!(facts, [("TextEdit: Untitled", false), ("TextEdit: Away", true)]);
         assert_eq!(windows[0].bounds, Rect::new(62, -236, 950, 885));
         assert!(listed(false, &[r#""kCGWindowLayer": 0"#]).unwrap_err().to_string().contains("Screen Recording"));
+        assert!(permission("Microphone").contains(std::env::current_exe().unwrap().to_str().unwrap()));
     }
 }

@@ -16,6 +16,7 @@ mod win32;
 mod windows;
 mod x11;
 
+use std::any::Any;
 use std::path::Path;
 use std::time::Instant;
 
@@ -24,9 +25,13 @@ use anyhow::{Result, bail};
 use crate::base::config::Config;
 use crate::base::geometry::Rect;
 use crate::base::task::Task;
+use crate::base::threads;
+use crate::media::desktop;
 use crate::screen::target::{Subject, Window};
 use crate::session::capture::Backend;
 use crate::vision::convert::Pixels;
+
+const MICROPHONE_ON: &str = "screenmind: microphone on";
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -125,6 +130,20 @@ impl Backend {
         Ok(windows)
     }
 
+    /// Shows the person, on their own desktop and until the result is dropped, that the microphone is on.
+    fn show_microphone(self) -> Result<Box<dyn Any>> {
+        match self {
+            Self::X11 => Ok(Box::new(x11::badge::Badge::show(MICROPHONE_ON)?)),
+            #[cfg(target_os = "linux")]
+            Self::Wayland => Ok(Box::new(wayland::notice::Notice::show(MICROPHONE_ON)?)),
+            // These systems have a sign of their own for as long as it is on. The notification says for what.
+            _ => {
+                threads::spawn("notify", || desktop::notify("screenmind", MICROPHONE_ON, &Task::default()));
+                Ok(Box::new(()))
+            }
+        }
+    }
+
     fn open(
         self,
         subject: &Subject,
@@ -136,7 +155,7 @@ impl Backend {
         match self {
             Self::X11 => x11::open(subject, purpose),
             Self::Wayland => wayland::open(subject, purpose, permissions, task),
-            Self::Macos => macos::open(subject, purpose, config.avfoundation_screen_index(), task),
+            Self::Macos => macos::open(subject, purpose, config.avfoundation_screen_index, task),
             Self::Windows => windows::open(subject, purpose),
         }
     }

@@ -11,12 +11,12 @@ use crate::screen::encoder::Encoder;
 use crate::session::capture::Ending;
 use crate::session::interaction::InputEvent;
 
-/// `attend` is given the seconds so far and any new input, often and first just after the first frame, and may end the recording.
+/// `attend` is given the capturer, the seconds so far and any new input, often and first just after the first frame, and may end the recording.
 pub fn record(
     capturer: &mut Capturer,
     encoder: &mut Encoder,
     fps: f64,
-    mut attend: impl FnMut(f64, Vec<InputEvent>) -> Result<Option<Ending>>,
+    mut attend: impl FnMut(&Capturer, f64, Vec<InputEvent>) -> Result<Option<Ending>>,
 ) -> Ending {
     let mut run = || {
         take(capturer, encoder)?;
@@ -24,7 +24,8 @@ pub fn record(
         let mut due = 1.0 / fps;
         loop {
             let now = capturer.elapsed();
-            let ending = attend(now, capturer.take_input(false))?;
+            let input = capturer.take_input(false);
+            let ending = attend(capturer, now, input)?;
             // The last frame is of the last moment, however low the rate.
             let is_last_due = ending.is_some() && encoder.times.last().is_some_and(|last| now - last > 0.5 / fps);
             if now >= due || is_last_due || capturer.is_paced() {

@@ -27,7 +27,6 @@ pub struct Target {
 pub enum Region {
     Primary,
     Virtual,
-    #[value(alias = "windows")]
     Window,
 }
 
@@ -90,6 +89,10 @@ fn titled(windows: Vec<Window>, title: &str) -> Result<Window> {
     let wanted = title.to_lowercase();
     let (mut found, others): (Vec<_>, Vec<_>) =
         windows.into_iter().partition(|window| window.title.to_lowercase().contains(&wanted));
+    // macOS lists the off-screen windows that programs keep, which cannot be captured.
+    if found.iter().any(|window| !window.hidden) {
+        found.retain(|window| !window.hidden);
+    }
     match found.len() {
         0 => bail!("No window has {title:?} in its title. The open ones: {}.", candidates(&others)),
         1 => Ok(found.remove(0)),
@@ -140,5 +143,20 @@ impl std::fmt::Display for WindowId {
 impl Serialize for WindowId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hidden_window_is_no_rival_to_a_visible_one() {
+        let chosen = |hidden: &[bool]| {
+            let window =
+                |(&hidden, id)| Window { id: WindowId(id), title: "Notes".into(), bounds: Rect::default(), hidden };
+            titled(hidden.iter().zip(0..).map(window).collect(), "notes").ok().map(|window| window.id.0)
+        };
+        assert_eq!([&[true, false, true][..], &[true], &[false, false]].map(chosen), [Some(1), Some(0), None]);
     }
 }

@@ -7,15 +7,20 @@ use crate::media::programs::ffmpeg_has;
 use crate::screen::device::Device;
 use crate::screen::target::{Subject, Window};
 #[cfg(windows)]
-use crate::screen::win32::survey;
+use crate::screen::win32::{desktop, survey};
 use crate::screen::{Grabber, Purpose};
 
 const STILLS_FPS: f64 = 4.0;
-const OLD_FFMPEG: &str = "This ffmpeg has no gfxcapture, so a window drawn by the GPU, such as a browser's, may be black. Install ffmpeg 8.1.";
+const OLD_FFMPEG: &str = "This ffmpeg has no gfxcapture, so the window's place on the desktop is captured, with whatever covers it, and it is not followed. Install ffmpeg 8.1.";
 
 #[cfg(not(windows))]
 fn survey() -> Result<(Rect, Vec<Window>)> {
     anyhow::bail!("SCREENMIND_BACKEND is windows, but this is not Windows.")
+}
+
+#[cfg(not(windows))]
+fn desktop() -> Rect {
+    Rect::default()
 }
 
 pub fn windows() -> Result<Vec<Window>> {
@@ -26,7 +31,9 @@ pub fn open(subject: &Subject, purpose: Purpose) -> Result<Box<dyn Grabber>> {
     let (place, has_surfaces) = match subject {
         Subject::Primary => (survey()?.0, true),
         Subject::Virtual => (Rect::default(), true),
-        Subject::Window(window) => (window.bounds, ffmpeg_has("-filters", "gfxcapture")),
+        Subject::Window(window) if ffmpeg_has("-filters", "gfxcapture") => (window.bounds, true),
+        // gdigrab refuses an area that leaves the desktop.
+        Subject::Window(window) => (window.bounds.intersect(desktop()), false),
     };
     let notes = Vec::from_iter((!has_surfaces).then(|| OLD_FFMPEG.to_owned()));
     let input = input(subject, place, purpose, has_surfaces).split(' ').map(str::to_owned).collect();
@@ -42,11 +49,16 @@ fn input(subject: &Subject, place: Rect, purpose: Purpose, has_surfaces: bool) -
         Subject::Primary => format!("{gdigrab} -video_size {}x{} -i desktop", place.width(), place.height()),
         Subject::Virtual => format!("{gdigrab} -i desktop"),
         Subject::Window(window) if has_surfaces => format!(
-            "-f lavfi -i gfxcapture=hwnd={}:max_framerate={fps}:capture_cursor={pointer}:resize_mode=scale_aspect,\
+            "-f lavfi -i gfxcapture=hwnd={}:max_framerate={fps}:capture_cursor={pointer}:capture_border=1:\
+             resize_mode=scale_aspect,\
              hwdownload,format=bgra",
             window.id.0
         ),
-        Subject::Window(window) => format!("{gdigrab} -i hwnd={}", window.id.0),
+        // gdigrab takes no handle before ffmpeg 7.0, and rejects valid ones in 7.0.2.
+        Subject::Window(_) => {
+            let (x, y, size) = (place.left, place.top, format!("{}x{}", place.width(), place.height()));
+            format!("{gdigrab} -offset_x {x} -offset_y {y} -video_size {size} -i desktop")
+        }
     }
 }
 
@@ -56,12 +68,16 @@ mod tests {
     use crate::screen::target::WindowId;
 
     #[test]
-    fn a_window_is_named_by_its_handle_and_never_its_title() {
+    fn a_window_is_named_by_its_handle_or_its_place_and_never_its_title() {
         let bounds = Rect::new(0, 0, 1920, 1080);
         let window = Subject::Window(Window { id: WindowId(66), title: "a:b".to_owned(), bounds, hidden: false });
         let motion = Purpose::Motion { fps: 15.0 };
         assert!(input(&window, bounds, motion, true).starts_with("-f lavfi -i gfxcapture=hwnd=66:max_framerate=15:"));
-        assert_eq!(input(&window, bounds, motion, false), "-f gdigrab -framerate 15 -draw_mouse 1 -i hwnd=66");
+        assert!(input(&window, bounds, motion, true).contains(":capture_border=1:resize_mode="));
+        assert_eq!(
+            input(&window, Rect::new(-40, 9, 300, 200), motion, false),
+            "-f gdigrab -framerate 15 -draw_mouse 1 -offset_x -40 -offset_y 9 -video_size 300x200 -i desktop"
+        );
         assert_eq!(
             input(&Subject::Primary, bounds, Purpose::Stills, true),
             "-f gdigrab -framerate 4 -draw_mouse 0 -video_size 1920x1080 -i desktop"

@@ -13,6 +13,9 @@ pub struct Capture {
     /// One for each sound track.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub audio: Vec<AudioSource>,
+    /// A person showed it, with `observe` or `replay`, so it cannot be made again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub attended: bool,
     #[serde(flatten)]
     pub pace: FrameStats,
     #[serde(flatten)]

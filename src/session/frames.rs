@@ -64,3 +64,17 @@ pub struct PictureSize {
     #[serde(rename = "box")]
     pub bounds: Rect,
 }
+
+/// How the source was decoded. Boxes are measured in the result, so any later decode must do the same.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Decoding {
+    /// The index of the video stream, where the file has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stream: Option<usize>,
+    /// Clockwise quarter turns that make its text upright, beyond any rotation that the file states.
+    pub turns: u8,
+    /// A picture of another shape was stretched to the source's size, not padded.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stretched: bool,
+}

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::geometry::Rect;
 use crate::base::time::{TimeRange, to_millisecond};
 use crate::session::capture::Capture;
-use crate::session::frames::{Density, KeptFrame, PictureSize};
+use crate::session::frames::{Decoding, Density, KeptFrame, PictureSize};
 use crate::session::interaction::Interaction;
 use crate::session::motion::{DynamicRegion, Event, Motion};
 use crate::session::source::{Chapter, Page, Source};
@@ -29,9 +29,7 @@ const LATEST_TIME: f64 = 1e9;
 
 pub const FORMAT: u32 = 1;
 /// Raise it when the analysis improves enough that a stored session should be made again when it is next watched.
-pub const PIPELINE: u32 = 9;
-/// Of a session that does not say.
-pub const FIRST_RELEASED_PIPELINE: u32 = 3;
+pub const PIPELINE: u32 = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Session {
@@ -43,6 +41,11 @@ pub struct Session {
     pub chapters: Vec<Chapter>,
     pub density: Density,
     pub warnings: Vec<String>,
+    /// The stretches whose pictures are missing or garbled, because the video is damaged. Each has a warning.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub damage: Vec<TimeRange>,
+    #[serde(default)]
+    pub decoding: Decoding,
     /// When the picture went black for good.
     pub black_from: Option<f64>,
     /// For a video that changes its size or shape. Otherwise every picture is of the source's size.
@@ -69,7 +72,7 @@ pub struct Session {
 pub struct About {
     /// Stands for the content, range and settings.
     pub key: String,
-    #[serde(default = "first_released_pipeline")]
+    #[serde(default)]
     pub pipeline: u32,
     /// The source's fingerprint.
     pub content: String,
@@ -84,13 +87,12 @@ pub struct About {
     /// For a session of the live screen, whose source is a file in its own folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub capture: Option<Capture>,
+    /// Its picture files were written with their secrets blacked out.
+    #[serde(default)]
+    pub redacted: bool,
     /// The Python ScreenMind made it.
     #[serde(skip)]
     pub is_legacy: bool,
-}
-
-fn first_released_pipeline() -> u32 {
-    FIRST_RELEASED_PIPELINE
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,15 +105,6 @@ pub enum Lack {
     Script(String),
     /// The source changed while it was read.
     StableSource,
-}
-
-impl Lack {
-    /// The first release kept only the warnings.
-    fn from_old_warning(warning: &str) -> Option<Self> {
-        let language = || Some(warning.strip_prefix("ocr_languages names \"")?.split_once('"')?.0.to_owned());
-        let is_alone = warning.starts_with("Screen text was read by Tesseract alone");
-        is_alone.then_some(Self::OcrModels).or_else(|| language().map(Self::OcrLanguage))
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -144,10 +137,7 @@ impl About {
 
 impl Session {
     pub fn parse(json: &[u8]) -> anyhow::Result<Self> {
-        let mut session: Self = serde_json::from_slice(json)?;
-        if session.about.pipeline == FIRST_RELEASED_PIPELINE {
-            session.about.lacks = session.warnings.iter().filter_map(|it| Lack::from_old_warning(it)).collect();
-        }
+        let session: Self = serde_json::from_slice(json)?;
         session.check().map(|()| session)
     }
 
@@ -172,6 +162,7 @@ impl Session {
         let mut times = [range.end, source.duration]
             .into_iter()
             .chain(spans)
+            .chain(self.damage.iter().flat_map(|range| [range.start, range.end]))
             .chain(self.frames.iter().map(|frame| frame.time))
             .chain(self.events.iter().flat_map(|event| [event.start, event.end]));
         times.find(|time| !(0.0..=LATEST_TIME).contains(time)).map_or(Ok(()), |time| bail!("it has a time of {time} s"))
@@ -218,12 +209,15 @@ impl Session {
                 stages,
                 lacks: Vec::new(),
                 capture: None,
+                redacted: false,
                 is_legacy: false,
             },
             page: None,
             chapters: Vec::new(),
             density: Density::default(),
             warnings: Vec::new(),
+            damage: Vec::new(),
+            decoding: Decoding::default(),
             black_from: None,
             picture_sizes: Vec::new(),
             dynamic_regions: Vec::new(),

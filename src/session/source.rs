@@ -1,7 +1,10 @@
 //! What was watched, and what its container or its site says of it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
+use crate::base::files;
 use crate::base::time::TimeRange;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,9 +23,17 @@ pub struct Source {
     /// The stretch that `path` holds, where only a part was downloaded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<TimeRange>,
+    /// The file itself shows or speaks a secret that is masked in the session.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_secrets: bool,
 }
 
 impl Source {
+    /// `path` is text, so it has lost any bytes of the name that are not Unicode.
+    pub fn file(&self) -> PathBuf {
+        files::from_lossy(&self.path)
+    }
+
     /// Its address, or else its path.
     pub fn name(&self) -> &str {
         self.url.as_ref().unwrap_or(&self.path)

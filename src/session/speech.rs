@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 pub struct Speech {
     pub source: Option<SpeechSource>,
     pub language: Option<String>,
+    /// The names of the sound files beside the video that were heard.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sound_files: Vec<String>,
     pub warnings: Vec<String>,
     pub segments: Vec<Segment>,
 }
@@ -29,6 +32,9 @@ pub struct Segment {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub speaker: Option<String>,
+    /// The speaker was told by the voice, which can merge two people or split one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub speaker_estimated: bool,
     /// Only where it is not the language of the whole transcript.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
@@ -36,11 +42,12 @@ pub struct Segment {
 
 impl Segment {
     pub fn new(start: f64, end: f64, text: String) -> Self {
-        Self { start, end, text, speaker: None, language: None }
+        Self { start, end, text, speaker: None, speaker_estimated: false, language: None }
     }
 
-    /// `Name: words`, or the words alone.
+    /// `Name: words`, `Name [?]: words` for an estimate, or the words alone.
     pub fn with_speaker(&self) -> Cow<'_, str> {
-        self.speaker.as_ref().map_or(Cow::from(&self.text), |speaker| format!("{speaker}: {}", self.text).into())
+        let doubt = if self.speaker_estimated { " [?]" } else { "" };
+        self.speaker.as_ref().map_or(Cow::from(&self.text), |speaker| format!("{speaker}{doubt}: {}", self.text).into())
     }
 }

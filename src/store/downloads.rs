@@ -14,17 +14,23 @@ use crate::base::system::{make_private_folder, rename};
 use crate::base::time::TimeRange;
 use crate::session::source::Page;
 use crate::store::home::Home;
+use crate::store::migration;
 
 /// A broken download can be resumed for this long.
 const RESUMABLE_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
-    /// Digests of the addresses that lead to it, which may hold secrets. The first release kept the addresses.
+    /// Digests of the addresses that lead to it, which may hold secrets.
     urls: Vec<String>,
-    /// Of the video, so that another file under its name is not taken for it. The first release did not keep it.
-    #[serde(default)]
+    /// Of the video, so that another file under its name is not taken for it.
     bytes: Option<u64>,
+    /// What the site said of the video when it was last looked up, by which a change is noticed.
+    #[serde(default)]
+    pub version: Option<String>,
+    /// Its address is that of the file itself, whose server can be asked directly.
+    #[serde(default)]
+    pub is_plain_file: bool,
     pub page: Page,
     /// None for the whole video.
     pub part: Option<TimeRange>,
@@ -33,26 +39,27 @@ pub struct Record {
 
 impl Record {
     pub fn new(page: Page, part: Option<TimeRange>, max_height: u32) -> Self {
-        Self { urls: Vec::new(), bytes: None, page, part, max_height }
+        Self { urls: Vec::new(), bytes: None, version: None, is_plain_file: false, page, part, max_height }
     }
 
     pub fn is_of(&self, url: &str) -> bool {
-        let is_old_match = self.is_from_first_release() && self.page.url == url;
-        is_old_match || self.urls.iter().any(|known| known == url || *known == files::digest(url))
+        self.urls.contains(&files::digest(url))
     }
 
     pub fn add_urls(&mut self, urls: [&str; 2]) {
-        let known = self.urls.iter().map(|url| if url.contains("://") { files::digest(url) } else { url.clone() });
-        self.urls = Vec::from_iter(known.chain(urls.map(files::digest)).collect::<BTreeSet<_>>());
+        self.urls = Vec::from_iter(self.urls.drain(..).chain(urls.map(files::digest)).collect::<BTreeSet<_>>());
     }
 
-    /// Such a record may list too few captions, and holds its addresses whole.
-    pub fn is_from_first_release(&self) -> bool {
-        self.bytes.is_none()
+    /// For a video that its addresses no longer lead to. It stays as the source of its sessions.
+    pub fn drop_urls(&mut self) {
+        self.urls.clear();
     }
 
     fn read(video: &Path) -> Option<Self> {
-        let record: Self = serde_json::from_slice(&std::fs::read(companion(video, "json")).ok()?).ok()?;
+        let mut stored: serde_json::Map<_, _> =
+            serde_json::from_slice(&std::fs::read(companion(video, "json")).ok()?).ok()?;
+        migration::download(&mut stored, video);
+        let record: Self = serde_json::from_value(stored.into()).ok()?;
         record.bytes.is_none_or(|bytes| video.metadata().is_ok_and(|about| about.len() == bytes)).then_some(record)
     }
 }
@@ -71,7 +78,6 @@ impl Download {
     }
 
     pub fn save_record(&mut self) -> Result<()> {
-        self.record.bytes = self.record.bytes.or_else(|| Some(self.path.metadata().ok()?.len()));
         files::replace(&companion(&self.path, "json"), &serde_json::to_vec(&self.record)?)
     }
 }

@@ -6,6 +6,7 @@ use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 
 use crate::session::{About, FORMAT};
+use crate::store::migration;
 
 /// `about` is left out for a newer format.
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub fn read_head(json: impl std::io::Read) -> Head {
     // Stopping early is an error to the parser.
     let _ = serde_json::Deserializer::from_reader(BufReader::new(json)).deserialize_map(&mut head);
     head.about.take_if(|_| head.format.is_none_or(|format| format > FORMAT));
+    head.about.iter_mut().for_each(migration::about);
     head
 }
 

@@ -65,7 +65,7 @@ impl Home {
         folder_from("SCREENMIND_MODELS").unwrap_or_else(|| self.root.join("models"))
     }
 
-    /// For the tokens with which Wayland shares a screen or a window again.
+    /// For the tokens with which Wayland shares a screen again.
     pub fn permissions(&self) -> PathBuf {
         self.root.join("permissions")
     }

@@ -4,17 +4,27 @@ use regex::regex;
 
 use crate::base::secrets::{MASK, RowPair, mask, mask_address, mask_pairs, may_hold_part};
 use crate::session::Session;
+use crate::session::capture::Kind;
 use crate::session::span::{SAME_EDGE, Span};
+use crate::story::secret_fields;
 
 /// In seconds.
 const LONGEST_EDIT: f64 = 60.0;
 
 pub fn mask_secrets(session: &mut Session) {
+    let typing = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
+    for at in secret_fields::contents(&session.text, typing) {
+        MASK.clone_into(&mut session.text[at].text);
+    }
     mask_wrapped_spans(&mut session.text);
     session.texts().for_each(mask);
     mask_partial_states(&mut session.text);
     let page = session.page.iter_mut().map(|page| &mut page.url);
     page.chain(&mut session.about.source.url).for_each(mask_address);
+    let said = session.speech.segments.iter().map(|segment| &segment.text);
+    let is_video = session.about.capture.as_ref().is_none_or(|capture| capture.kind != Kind::Screenshot);
+    session.about.source.has_secrets = (is_video || !session.about.redacted)
+        && session.text.iter().map(|span| &span.text).chain(said).any(|text| text.contains(MASK));
 }
 
 /// `spans` are in order of appearance.
@@ -26,14 +36,20 @@ fn mask_wrapped_spans(spans: &mut [Span]) {
 /// A pause while a secret is typed or deleted leaves a line with too little of it to be recognised alone.
 fn mask_partial_states(spans: &mut [Span]) {
     for at in 0..spans.len() {
-        let Some(end) = spans[at].text.find(MASK).filter(|&end| end > 0) else { continue };
+        let Some(end) = spans[at].text.find(MASK) else { continue };
         let Span { bounds, start, end: gone, .. } = spans[at];
         let lead = spans[at].text[..end].to_owned();
         let first = spans.partition_point(|other| other.start < start - LONGEST_EDIT);
         for other in
             spans[first..].iter_mut().take_while(|other| other.start <= gone.min(start + LONGEST_EDIT) + LONGEST_EDIT)
         {
-            let is_partial = other.text.len() > end && other.text.starts_with(&lead) && !other.text.contains(MASK);
+            // With nothing before it, only the first digits of a card's number can be known for what they are.
+            let has_lead = if end > 0 {
+                other.text.starts_with(&lead)
+            } else {
+                regex!(r"^[2-6]\d{3}[ -]?\d[\d -]*$").is_match(&other.text)
+            };
+            let is_partial = has_lead && other.text.len() > end && !other.text.contains(MASK);
             if is_partial && other.bounds.shares_row(bounds) && other.bounds.overlaps(bounds) {
                 other.text = format!("{lead}{MASK}");
             }
@@ -43,7 +59,7 @@ fn mask_partial_states(spans: &mut [Span]) {
 
 /// The pairs in which either row may hold part of a secret, from the top of the screen down.
 fn pairs(spans: &[Span]) -> Vec<RowPair> {
-    let sign = regex!(r"(?i)\[masked\]|pass|secret|token|key|://");
+    let sign = regex!(r"(?i)\[masked\]|pass|secret|token|key|cookie|sess|://");
     let is_suspect = |span: &Span| sign.is_match(&span.text) || may_hold_part(&span.text);
     let suspects: Vec<bool> = spans.iter().map(is_suspect).collect();
     let (mut showing, mut pairs): (Vec<usize>, _) = (Vec::new(), Vec::new());

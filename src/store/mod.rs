@@ -8,6 +8,7 @@ pub mod jobs;
 pub mod legacy;
 mod made_here;
 pub mod masking;
+mod migration;
 pub mod recordings;
 pub mod session_folder;
 pub mod sessions;

@@ -43,7 +43,14 @@ pub enum Mode {
     Replay,
 }
 
-/// What a recording is of. It is written with the first frame.
+impl Mode {
+    /// A person shows something, and ends it on the control page.
+    pub fn is_attended(self) -> bool {
+        matches!(self, Self::Observe | Self::Replay)
+    }
+}
+
+/// What a recording is of. It is written with the first frame, and again when its health changes.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RecordingInfo {
     pub mode: Mode,
@@ -63,7 +70,18 @@ pub struct RecordingInfo {
     pub window_seconds: Option<f64>,
     pub output_name: Option<String>,
     pub control_page: Option<String>,
+    #[serde(flatten)]
+    pub health: Health,
+}
+
+/// What has gone wrong with a recording so far.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Health {
     pub warnings: Vec<String>,
+    pub audio_stopped: Vec<AudioSource>,
+    /// The time of the last frame, while the window is hidden.
+    pub hidden_since: Option<f64>,
 }
 
 #[derive(Clone)]
@@ -89,6 +107,11 @@ fn mark_time(file: &str) -> Option<f64> {
 }
 
 impl RecordingInfo {
+    /// The sound that is still being recorded.
+    pub fn live_audio(&self) -> Vec<AudioSource> {
+        self.audio.iter().copied().filter(|source| !self.health.audio_stopped.contains(source)).collect()
+    }
+
     pub fn elapsed(&self) -> f64 {
         to_millisecond((unix_time() - self.started).clamp(0.0, self.limit))
     }
@@ -203,13 +226,17 @@ impl Recording {
         self.folder.join(AWAITED_FILE).exists()
     }
 
-    /// Returns the mark's time.
-    pub fn mark(&self) -> Result<f64> {
+    /// Marks the moment `delay` seconds ago, and returns its time.
+    pub fn mark(&self, delay: f64) -> Result<f64> {
         let info = self.info().context("The recording has not begun yet.")?;
         ensure!(info.mode == Mode::Replay, "Only a replay takes marks. This recording keeps everything.");
         ensure!(!self.is_stopped(), "The replay has finished.");
         ensure!(self.marks().len() < MOST_MARKS, "A replay takes up to {MOST_MARKS} marks. Finish this one.");
-        let time = info.elapsed();
+        let time = to_millisecond((info.elapsed() - delay).max(0.0));
+        ensure!(
+            info.health.hidden_since.is_none_or(|since| since > time - info.window_seconds.unwrap_or(0.0)),
+            "The window has been hidden for longer than a mark reaches back, so there is nothing to keep. Bring it up first."
+        );
         files::create(&self.folder.join(format!("{MARK}{time}")), b"").map(|()| time)
     }
 

@@ -1,6 +1,7 @@
 //! The files of one session. Its folder may also hold the user's own, which are never touched.
 
 use std::fs::{DirEntry, FileType, Metadata};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,10 +11,12 @@ use regex::regex;
 use crate::base::files;
 use crate::base::files::{entries, name_of};
 use crate::base::system::rename;
+use crate::session::capture::Kind;
 use crate::session::{FORMAT, Session};
 use crate::speech::captions::to_srt;
+use crate::store::fingerprint::fingerprint;
 use crate::store::head::read_head;
-use crate::store::legacy;
+use crate::store::{legacy, migration};
 
 pub const SESSION_FILE: &str = "session.json";
 pub const REPORT_FILE: &str = "report.md";
@@ -57,9 +60,32 @@ pub fn load(folder: &Path) -> Result<Session> {
         return Ok(session);
     }
     let bytes = std::fs::read(&path).with_context(|| format!("Could not read {}", path.display()))?;
-    let format = read_head(&bytes[..]).format.unwrap_or(FORMAT);
-    ensure!(format <= FORMAT, "{} is in format {format}, from a newer screenmind. Upgrade to read it.", path.display());
-    Session::parse(&bytes).with_context(|| format!("{} is damaged. Watch the recording again", path.display()))
+    refuse_newer(&path, &bytes[..], "read")?;
+    let mut session =
+        Session::parse(&bytes).with_context(|| format!("{} is damaged. Watch the recording again", path.display()))?;
+    migration::session(&mut session);
+    Ok(session)
+}
+
+fn refuse_newer(path: &Path, json: impl Read, verb: &str) -> Result<()> {
+    let (format, path) = (read_head(json).format.unwrap_or(FORMAT), path.display());
+    ensure!(format <= FORMAT, "{path} is in format {format}, from a newer screenmind. Upgrade to {verb} it.");
+    Ok(())
+}
+
+/// Whether a JPEG or a PNG ends with its closing marker, which a copy that was cut short lacks.
+pub fn is_whole_picture(path: &Path) -> bool {
+    let mut end = [0; 8];
+    let read =
+        std::fs::File::open(path).and_then(|mut file| file.seek(SeekFrom::End(-8)).and(file.read_exact(&mut end)));
+    read.is_ok() && (end.ends_with(&[0xff, 0xd9]) || end.starts_with(b"IEND"))
+}
+
+/// Whether it holds what is left of a session that has lost its `session.json`.
+pub fn is_remnant(folder: &Path) -> bool {
+    let is_ours = |name: String| is_frame(&name) || (name == REPORT_FILE && is_session_id(&name_of(folder)));
+    let is_among_sessions = folder.parent().is_some_and(|parent| parent.ends_with("sessions"));
+    (is_among_sessions && is_session_id(&name_of(folder))) || entries(folder).map(|file| name_of(&file)).any(is_ours)
 }
 
 pub fn load_legacy(folder: &Path) -> Option<Session> {
@@ -71,12 +97,15 @@ pub fn load_legacy(folder: &Path) -> Option<Session> {
 }
 
 pub fn write(folder: &Path, session: &Session, report: &str) -> Result<()> {
-    let portable = Session { about: session.about.clone().placed_in(Path::new("")), ..session.clone() };
-    files::replace(&folder.join(SESSION_FILE), &serde_json::to_vec(&portable)?)?;
     let said = &session.speech.segments;
     if !said.is_empty() {
+        if !own_files(folder)(TRANSCRIPT_FILE) {
+            set_aside(&folder.join(TRANSCRIPT_FILE))?;
+        }
         files::replace(&folder.join(TRANSCRIPT_FILE), to_srt(said).as_bytes())?;
     }
+    let portable = Session { about: session.about.clone().placed_in(Path::new("")), ..session.clone() };
+    files::replace(&folder.join(SESSION_FILE), &serde_json::to_vec(&portable)?)?;
     files::replace(&folder.join(REPORT_FILE), report.as_bytes())
 }
 
@@ -100,13 +129,28 @@ pub fn copy(folder: &Path, to: &Path) -> Result<()> {
 pub fn replace(folder: &Path, staged: &Path) -> Result<()> {
     let (is_own, mut names) = (own_files(folder), Vec::from_iter(entries(staged).map(|file| name_of(&file))));
     names.sort_by_key(|name| name == SESSION_FILE);
+    for name in names.iter().filter(|name| !is_own(name)) {
+        if fingerprint(&folder.join(name)).ok() != fingerprint(&staged.join(name)).ok() {
+            set_aside(&folder.join(name))?;
+        }
+    }
     names.iter().try_for_each(|name| rename(staged.join(name), folder.join(name)))?;
     files::remove_own(folder, |name| is_own(name) && !names.iter().any(|new| new == name));
     Ok(())
 }
 
-/// `bin` is a scratch folder on the same disk. Returns the files that are not ours, which stay where they are.
+/// Gives a file that may be the user's a free name, so that one of ours can take its place.
+fn set_aside(file: &Path) -> Result<()> {
+    let (Some(folder), Ok(_)) = (file.parent(), file.symlink_metadata()) else { return Ok(()) };
+    let [stem, ending] = [file.file_stem(), file.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+    Ok(rename(file, folder.join(files::free_name(folder, &stem, &format!(".{ending}"))))?)
+}
+
+/// `bin` is a scratch folder on the same disk. Returns the files that are not known to be ours, which stay.
 pub fn remove(folder: &Path, bin: &Path) -> Result<Vec<PathBuf>> {
+    if let Ok(file) = std::fs::File::open(folder.join(SESSION_FILE)) {
+        refuse_newer(&folder.join(SESSION_FILE), file, "remove")?;
+    }
     let is_own = own_files(folder);
     if entries(folder).all(|file| !file.is_dir() && (files::is_draft(&file) || is_own(&name_of(&file)))) {
         rename(folder, bin.join(name_of(folder)))?;
@@ -118,19 +162,32 @@ pub fn remove(folder: &Path, bin: &Path) -> Result<Vec<PathBuf>> {
     Ok(files::remove_own(folder, is_own))
 }
 
-/// Tells by name which files are part of the session that is in `folder` now.
+pub fn is_capture_picture(name: &str) -> bool {
+    [SHEET_FILE, BEFORE_FILE, AFTER_FILE].contains(&name) || is_cell(name)
+}
+
+/// A frame of a recording's sheet, at full size.
+fn is_cell(name: &str) -> bool {
+    regex!(r"^full\d{6,}\.png$").is_match(name)
+}
+
+fn is_frame(name: &str) -> bool {
+    regex!(r"^f\d{6,}\.jpg$").is_match(name)
+}
+
+/// Tells by name which files are part of the session that is in `folder` now. Of a session that cannot be read, a video,
+/// a screenshot or a transcript may be the user's, or the only copy of a capture, so none counts.
 fn own_files(folder: &Path) -> impl Fn(&str) -> bool + use<> {
     let session = load(folder).ok();
-    move |name| {
-        let holds = |test: &dyn Fn(&Session) -> bool| session.as_ref().is_none_or(test);
-        match name {
-            SESSION_FILE | REPORT_FILE => true,
-            TRANSCRIPT_FILE => holds(&|session| !session.speech.segments.is_empty()),
-            VIDEO_FILE | SCREENSHOT_FILE | SHEET_FILE | BEFORE_FILE | AFTER_FILE => {
-                holds(&|session| session.about.capture.is_some())
-            }
-            _ if regex!(r"^(f\d{6,}\.jpg|full\d{6,}\.png)$").is_match(name) => true,
-            _ => session.iter().flat_map(|it| &it.frames).any(|frame| frame.name.as_deref() == Some(name)),
-        }
+    let kind = session.as_ref().and_then(|session| Some(session.about.capture.as_ref()?.kind));
+    move |name| match name {
+        SESSION_FILE | REPORT_FILE => true,
+        TRANSCRIPT_FILE => session.as_ref().is_some_and(|session| !session.speech.segments.is_empty()),
+        VIDEO_FILE => matches!(kind, Some(Kind::Recording | Kind::Wait)),
+        SCREENSHOT_FILE => kind == Some(Kind::Screenshot),
+        SHEET_FILE => kind == Some(Kind::Recording),
+        BEFORE_FILE | AFTER_FILE => kind == Some(Kind::Wait),
+        _ if is_cell(name) => kind == Some(Kind::Recording),
+        _ => is_frame(name) || session.iter().flat_map(|it| &it.frames).any(|it| it.name.as_deref() == Some(name)),
     }
 }

@@ -15,11 +15,13 @@ use crate::base::system::rename;
 use crate::base::{files, secrets};
 use crate::session::frames::KeptFrame;
 use crate::session::{About, Session};
+use crate::store::fingerprint::fingerprint;
 use crate::store::head::read_head;
 use crate::store::home::{Home, Scratch};
 use crate::store::masking::mask_secrets;
 use crate::store::session_folder::{
-    REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_session, is_session_id, load_legacy,
+    REPORT_FILE, SESSION_FILE, SHEET_FILE, has_link, is_capture_picture, is_session, is_session_id, is_whole_picture,
+    load_legacy,
 };
 use crate::store::{made_here, session_folder};
 
@@ -43,8 +45,13 @@ impl Stored {
         self.folder.join(frame.file())
     }
 
-    pub fn has_its_frames(&self) -> bool {
-        self.session.frames.iter().all(|frame| self.path_of(frame).exists())
+    /// Whether its frames are whole, and for a capture its source and other pictures too.
+    pub fn has_its_pictures(&self) -> bool {
+        let About { capture, source, content, .. } = &self.session.about;
+        let is_drawn = |file: &PathBuf| capture.is_some() && is_capture_picture(&name_of(file));
+        let frames = self.session.frames.iter().map(|frame| self.path_of(frame));
+        frames.chain(entries(&self.folder).filter(is_drawn)).all(|file| is_whole_picture(&file))
+            && (capture.is_none() || fingerprint(&source.file()).is_ok_and(|own| own == *content))
     }
 
     fn held(self) -> Self {
@@ -145,8 +152,9 @@ impl<'a> Sessions<'a> {
         let id = earlier.clone().unwrap_or_else(|| self.free_id(session.about.created, stem));
         let stored = self.masked(Stored::new(self.root.join(&id), session));
         session_folder::write(staged, &stored.session, &report(&stored))?;
-        let others = made_here::ids(self.home).into_iter().filter(|other| *other != id && self.folder(other).exists());
-        made_here::save(self.home, others.chain([id.clone()]))?;
+        // One that was brought in stays so when it is made again.
+        let others = made_here::ids(self.home).into_iter().filter(|other| self.folder(other).exists());
+        made_here::save(self.home, others.chain(earlier.is_none().then(|| id.clone())))?;
         move_in(staged, &stored.folder, earlier.is_some()).map(|()| stored.held())
     }
 
@@ -165,6 +173,7 @@ impl<'a> Sessions<'a> {
         if !stored.session.about.is_legacy {
             files::replace(&staged.join(REPORT_FILE), report(&stored).as_bytes())?;
         }
+        made_here::save(self.home, made_here::ids(self.home).into_iter().filter(|other| *other != id))?;
         move_in(staged, &stored.folder, twin.is_some()).map(|()| id)
     }
 
@@ -186,7 +195,7 @@ impl<'a> Sessions<'a> {
         Ok((removed, own.into_iter().chain(stuck).chain(brought_in).collect()))
     }
 
-    /// Removes a session whether or not it can be read. Returns the user's files in its folder, which stay.
+    /// Removes a session, even a damaged one. Returns the files in its folder that stay.
     pub fn discard(&self, id: &str) -> Result<Vec<PathBuf>> {
         let bin = self.home.scratch()?;
         let _writing = Lock::exclusive(&self.root)?;
@@ -201,10 +210,11 @@ impl<'a> Sessions<'a> {
     fn remove_folder(&self, id: &str, bin: &Scratch) -> Result<Vec<PathBuf>> {
         let folder = self.folder(id);
         let is_latest = |sheet: Vec<u8>| std::fs::read(self.latest_sheet()).is_ok_and(|latest| latest == sheet);
-        if std::fs::read(folder.join(SHEET_FILE)).is_ok_and(is_latest) {
+        let has_latest = std::fs::read(folder.join(SHEET_FILE)).is_ok_and(is_latest);
+        let left = session_folder::remove(&folder, bin.path())?;
+        if has_latest {
             std::fs::remove_file(self.latest_sheet())?;
         }
-        let left = session_folder::remove(&folder, bin.path())?;
         // An id that is left there is dropped when the next session is published.
         let _ = made_here::save(self.home, made_here::ids(self.home).into_iter().filter(|other| other != id));
         Ok(left)

@@ -14,6 +14,7 @@ pub mod outcome;
 pub mod outline;
 mod popups;
 mod scroll;
+pub mod secret_fields;
 pub mod secrets;
 pub mod steps;
 pub mod track;

@@ -1,43 +1,117 @@
 //! Where the picture shows what is masked in the text.
 
+use serde::Serialize;
+
 use crate::base::geometry::Rect;
 use crate::base::secrets::{MASK, mask};
+use crate::base::sorted::between;
 use crate::session::Session;
+use crate::session::interaction::TypingRun;
 use crate::session::span::Span;
+use crate::story::secret_fields::{is_label, is_typed_in};
 
+/// In seconds: about a frame, by which a player's clock may differ from ours.
+const NEAR: f64 = 0.05;
 /// A line's times are those at which it stood still, so it may be in view this many seconds longer.
 const SLACK: f64 = 0.6;
 /// A line's states are not read while it is typed or deleted, which may take this many seconds.
 const LONGEST_EDIT: f64 = 60.0;
 
-/// The whole of each line that holds a secret, since the text does not say how long the secret was.
-pub fn boxes_at(session: &Session, time: f64) -> Vec<Rect> {
-    let is_near = |span: &&Span| (span.start - LONGEST_EDIT..=span.end + LONGEST_EDIT).contains(&time);
-    let near = Vec::from_iter(session.text.iter().filter(is_near));
-    let runs = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
-    let typed = Vec::from_iter(runs.iter().filter(|run| (run.start - SLACK..=run.end + 2.0 * SLACK).contains(&time)));
-    let cover = |span: &&Span| {
-        let is_masked = span.text.contains(MASK);
-        let is_typed = || typed.iter().any(|run| run.bounds.overlaps(span.bounds.grow(span.bounds.height(), 0)));
-        let bounds = if is_masked && (span.start - SLACK..=replaced_at(span, &near) + SLACK).contains(&time) {
-            let moving = span.moves.iter().filter(|place| (place.time - time).abs() <= SLACK).map(|place| place.bounds);
-            moving.fold(span.bounds_at(time - SLACK), Rect::union)
-        } else if is_typed() && (is_masked || awaits_secret(&span.text)) {
-            // What was typed and deleted again may have been longer than any line that was read.
-            Rect { right: span.pane[1].max(span.bounds.right), ..span.bounds }
-        } else {
-            return None;
+/// A box to black out from `start` to `end`.
+#[derive(Serialize)]
+struct Cover {
+    start: f64,
+    end: f64,
+    #[serde(rename = "box")]
+    bounds: Rect,
+}
+
+/// They cover the whole of each line that holds a secret, since the text does not say how long the secret was.
+#[derive(Default, Serialize)]
+pub struct Covers(Vec<Cover>);
+
+impl Covers {
+    /// `session` has been masked.
+    pub fn of(session: &Session) -> Self {
+        let (mut covers, spans) = (Self::default(), &session.text);
+        for span in spans.iter().filter(|span| span.text.contains(MASK)) {
+            covers.follow(span, spans);
+        }
+        let labels = Vec::from_iter(spans.iter().filter(|span| is_label(&span.text)));
+        for run in session.interaction.iter().flat_map(|seen| &seen.typing) {
+            covers.cover_typing(run, spans, &labels);
+        }
+        covers
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn at(&self, time: f64) -> Vec<Rect> {
+        self.0.iter().filter(|cover| (cover.start..=cover.end).contains(&time)).map(|cover| cover.bounds).collect()
+    }
+
+    /// Covers each place of `span`, and the way from one to the next.
+    fn follow(&mut self, span: &Span, all: &[Span]) {
+        let (height, end) = (span.bounds.height(), replaced_at(span, all));
+        let (mut since, mut bounds) = (span.start, span.bounds);
+        self.add(since - SLACK, since, swept(bounds, all, since, since - SLACK), height);
+        for place in &span.moves {
+            self.add(since, place.time, bounds, height);
+            self.add(since.max(place.time - SLACK), place.time, bounds.union(place.bounds), height);
+            (since, bounds) = (place.time, place.bounds);
+        }
+        self.add(since, end + SLACK, bounds, height);
+        let leaving = since.max(span.end - SLACK);
+        self.add(
+            leaving,
+            span.end + SLACK,
+            swept(bounds, all, since.max(span.end - SLACK / 2.0), span.end + SLACK),
+            height,
+        );
+    }
+
+    fn cover_typing(&mut self, run: &TypingRun, spans: &[Span], labels: &[&Span]) {
+        let is_typed_on = |span: &&Span| {
+            span.start <= run.end + LONGEST_EDIT
+                && span.end >= run.start - LONGEST_EDIT
+                && run.bounds.overlaps(span.bounds.grow(span.bounds.height(), 0))
         };
-        let margin = 2 + span.bounds.height() / 4;
-        Some(bounds.grow(2 * margin, margin))
+        for span in spans.iter().filter(is_typed_on).filter(|it| it.text.contains(MASK) || awaits_secret(&it.text)) {
+            // What was typed and deleted again may have been longer than any line that was read.
+            let row = Rect { right: span.pane[1].max(span.bounds.right), ..span.bounds };
+            self.add(run.start - SLACK, run.end + 2.0 * SLACK, row, row.height());
+        }
+        if !run.is_masked && labels.iter().any(|label| is_typed_in(label, run)) {
+            self.add(run.start - SLACK, run.end + 2.0 * SLACK, run.bounds, run.bounds.height());
+        }
+    }
+
+    /// `height` is that of the line.
+    fn add(&mut self, start: f64, end: f64, bounds: Rect, height: i32) {
+        let margin = 2 + height / 4;
+        self.0.push(Cover { start: start - NEAR, end: end + NEAR, bounds: bounds.grow(2 * margin, margin) });
+    }
+}
+
+/// What `bounds` passes over if it scrolls with the lines above and below it, between the times `from` and `to`. A line
+/// that scrolls into view or out of it is in the picture before its first place is known, and after its last.
+fn swept(bounds: Rect, all: &[Span], from: f64, to: f64) -> Rect {
+    let is_neighbour = |span: &&Span| {
+        !span.moves.is_empty()
+            && span.start <= from.max(to)
+            && span.end >= from.min(to)
+            && span.bounds.intersect(bounds).width() > 0
     };
-    near.iter().filter_map(cover).collect()
+    let shifted = |span: &Span| bounds.shift(0, span.bounds_at(to).top - span.bounds_at(from).top);
+    all.iter().filter(is_neighbour).map(shifted).fold(bounds, Rect::union)
 }
 
 /// When the next line in its place began, if that has the same left edge, as after deleting. Otherwise its end.
-fn replaced_at(span: &Span, all: &[&Span]) -> f64 {
-    let last = span.bounds_at(span.end);
-    let next = all.iter().find(|next| next.start >= span.end && next.bounds.overlaps(last));
+fn replaced_at(span: &Span, all: &[Span]) -> f64 {
+    let (last, later) = (span.bounds_at(span.end), between(all, |it| it.start, span.end, span.end + LONGEST_EDIT));
+    let next = later.iter().find(|next| next.bounds.overlaps(last));
     next.filter(|next| (next.bounds.left - last.left).abs() <= 3).map_or(span.end, |next| next.start)
 }
 
@@ -53,7 +127,7 @@ fn awaits_secret(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::interaction::{Interaction, TypingRun};
+    use crate::session::interaction::Interaction;
     use crate::story::fixture::spans;
 
     #[test]
@@ -63,7 +137,7 @@ mod tests {
         let (first, last) = (session.text[1].bounds, session.text[1].moves[0].bounds);
         let run = TypingRun { start: 2.0, end: 5.0, bounds: first, keystrokes: 20, is_masked: false };
         session.interaction = Some(Interaction { typing: vec![run], ..Interaction::default() });
-        let covers = |time, line: Rect| boxes_at(&session, time).iter().any(|&it| line.share_in(it) == 1.0);
+        let covers = |time, line: Rect| Covers::of(&session).at(time).iter().any(|&it| line.share_in(it) == 1.0);
         assert!(!covers(1.0, first) && covers(3.0, first) && covers(6.9, first) && covers(6.9, last));
         assert!(covers(8.0, last) && !covers(8.0, first) && !covers(8.0, session.text[0].bounds));
     }
@@ -80,7 +154,16 @@ mod tests {
         ] {
             session.text = spans(script);
             session.interaction = Some(Interaction { typing: Vec::from_iter(typing), ..Interaction::default() });
-            assert_eq!(!boxes_at(&session, 6.0).is_empty(), is_covered, "{script}");
+            assert_eq!(!Covers::of(&session).at(6.0).is_empty(), is_covered, "{script}");
         }
+    }
+
+    #[test]
+    fn a_secret_is_covered_as_it_scrolls_into_view() {
+        let mut session = Session::parse(include_bytes!("../../fixtures/format-1/session.json")).unwrap();
+        session.text = spans("0-9 8 >5@4 | Loading the settings\n4-9 7 | TOKEN=[masked]");
+        let on_its_way = session.text[1].bounds.shift(0, 40);
+        let covers = |time| Covers::of(&session).at(time).iter().any(|&it| on_its_way.share_in(it) == 1.0);
+        assert!(covers(3.8) && !covers(3.0) && !covers(5.0));
     }
 }

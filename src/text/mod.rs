@@ -1,7 +1,7 @@
 //! The text track: find lines, follow them by their pixels, read each once, and join the readings into spans.
 //! Nothing here knows of files or processes.
 
-mod detect;
+pub mod detect;
 pub mod diff;
 #[cfg(test)]
 mod drawing;

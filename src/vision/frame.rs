@@ -72,6 +72,11 @@ impl Layout {
         Rect::new(0, 0, self.width as i32, self.height as i32)
     }
 
+    /// After so many quarter turns.
+    pub fn turned(self, turns: u8) -> Self {
+        if turns.is_multiple_of(2) { self } else { Self { width: self.height, height: self.width } }
+    }
+
     /// Luma, then the two chroma planes.
     pub fn planes(self, data: &[u8]) -> [Plane<'_>; 3] {
         let (luma, chroma) = data.split_at(self.width * self.height);

@@ -14,6 +14,7 @@ pub mod flash;
 pub mod frame;
 pub mod grid;
 pub mod halo;
+pub mod hdr;
 pub mod interaction;
 pub mod jpeg;
 pub mod keyframes;

@@ -119,7 +119,7 @@ fn sidecars_are_found_under_the_names_that_programs_give_them() {
         user.configure(r#"{"ocr_enabled": false}"#);
         std::fs::create_dir_all(user.path("Subs/talk")).and(std::fs::write(user.path(sidecar), text)).unwrap();
         assert_eq!(
-            user.watch(&user.note(video, "Hello"), &[]).said(),
+            user.watch(&user.clip(video, [(Screen::saying("Hello"), 150)]), &[]).said(),
             "Here is the café".to_owned() + if text == SRT { " And now it fails" } else { "" }
         );
     }

@@ -104,7 +104,12 @@ fn wayland_is_captured_with_grim_where_there_is_no_portal() {
     .unwrap();
     let mut sway = Command::new("sway");
     sway.arg("--config").arg(settings).env("XDG_RUNTIME_DIR", runtime.path()).env("HOME", runtime.path());
-    sway.envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")]);
+    sway.envs([
+        ("WLR_BACKENDS", "headless"),
+        ("WLR_HEADLESS_OUTPUTS", "2"),
+        ("WLR_RENDERER", "pixman"),
+        ("WLR_LIBINPUT_NO_DEVICES", "1"),
+    ]);
     // sway will not run as root.
     if std::os::unix::fs::chown(runtime.path(), Some(65534), Some(65534)).is_ok() {
         std::os::unix::process::CommandExt::gid(std::os::unix::process::CommandExt::uid(&mut sway, 65534), 65534);
@@ -114,10 +119,16 @@ fn wayland_is_captured_with_grim_where_there_is_no_portal() {
     user.env.push(("WAYLAND_DISPLAY", runtime.path().join("wayland-1").display().to_string()));
     user.env.push(("XDG_RUNTIME_DIR", runtime.path().display().to_string()));
     eventually("sway shows it", || {
-        String::from_utf8_lossy(&user.output(&["capture"]).stdout).contains("Hello from Wayland")
+        String::from_utf8_lossy(&user.output(&["capture", "--region", "virtual"]).stdout).contains("Hello from Wayland")
     });
+    assert_eq!(
+        ["primary", "virtual"].map(|it| user.json(&["capture", "--region", it])["source"]["width"].take()),
+        [640, 1280]
+    );
+    user.stand_in("grim", &format!("echo \"$*\" >> '{}'; exec \"$REAL\" \"$@\"", user.path("calls").display()));
     let reply = user.run(&["record", "--seconds", "1", "--fps", "5", "--rect", "0,0,400,100"]);
     assert_has(&reply, &["through wayland", "fallback", "Contact sheet"]);
+    assert_has(&std::fs::read_to_string(user.path("calls")).unwrap(), &[" -c -o HEADLESS-"]);
     assert_has(&user.fails(&["windows"]), &["Wayland does not let"]);
     assert_has(&user.fails(&["capture", "--window-id", "7"]), &["Wayland does not let"]);
     drop(sway);
@@ -149,4 +160,17 @@ exec "$REAL" "$@""#,
         "{cells:?}"
     );
     assert_has(&recorded["warnings"].to_string(), &["Screen Recording"]);
+}
+
+#[test]
+fn an_empty_xauthority_means_the_usual_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let cookie = folder.path().join("cookie");
+    // One entry, for any host and display.
+    std::fs::write(&cookie, [&b"\xff\xff\0\0\0\0\0\x12MIT-MAGIC-COOKIE-1\0\x10"[..], &[7; 16]].concat()).unwrap();
+    let mut desktop = Desktop::bare(&["-auth", cookie.to_str().unwrap()]);
+    desktop.user.env.push(("XAUTHORITY", String::new()));
+    assert_has(&desktop.user.fails(&["windows"]), &["Could not reach the X server"]);
+    std::fs::copy(cookie, desktop.user.path(".Xauthority")).unwrap();
+    assert_has(&desktop.user.run(&["windows"]), &["0 windows"]);
 }

@@ -1,6 +1,6 @@
 //! The page that marks and finishes a recording, in real Chromium.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::browser::Browser;
 use crate::support::desktop::Desktop;
@@ -65,7 +65,7 @@ fn a_failed_poll_is_not_the_end_and_one_press_is_one_mark() {
     assert_eq!(marks(), 1);
     for is_repeat in [false, true, true] {
         let key = json!({"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13, "autoRepeat": is_repeat});
-        browser.post("/goog/cdp/execute", json!({"cmd": "Input.dispatchKeyEvent", "params": key}));
+        cdp(&browser, "Input.dispatchKeyEvent", key);
         browser.until("marks.innerText.includes(',')");
         assert_eq!(marks(), 2);
     }
@@ -96,4 +96,93 @@ fn a_marks_sheet_covers_its_window_and_goes_with_its_session() {
     assert!(has_copy());
     desktop.user.run(&["forget", "latest"]);
     assert!(!has_copy());
+}
+
+fn cdp(browser: &Browser, command: &str, parameters: Value) {
+    browser.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters}));
+}
+
+#[test]
+fn every_tab_learns_how_it_ended_even_one_that_sleeps() {
+    let (desktop, browser) = (Desktop::bare(&[]), Browser::open("about:blank", None));
+    for count in [1, 2, 7] {
+        let recorder = desktop.recording(&[&["observe"], &AREA[..]].concat());
+        let url = desktop.recorded_for(0.0)["control_page"].take();
+        let open = |at: usize| {
+            let tab = browser.post("/window/new", json!({"type": "tab"}));
+            browser.post("/window", tab.clone());
+            browser.go(url.as_str().unwrap());
+            browser.until("hint.innerText.includes('ends by itself')");
+            browser.value("(window.close = () => {}) && 0");
+            browser
+                .value("new MutationObserver(() => window.seen += state.innerText).observe(state, {childList: true})");
+            cdp(&browser, "Page.setWebLifecycleState", json!({"state": if at == 0 { "frozen" } else { "active" }}));
+            tab
+        };
+        let tabs = Vec::from_iter((0..count).map(open));
+        desktop.user.run(&["finish"]);
+        assert!(recorder.printed().0);
+        for tab in tabs {
+            browser.post("/window", tab);
+            cdp(&browser, "Page.setWebLifecycleState", json!({"state": "active"}));
+            browser.until("state.innerText == 'Finished' && hint.innerText.includes('You can close')");
+            assert_eq!(browser.value("String(window.seen).includes('lost')"), false, "{count}");
+        }
+    }
+}
+
+#[test]
+fn a_slow_press_is_one_mark_quick_ones_all_count_and_saving_shows_them() {
+    let (mut desktop, browser) = (Desktop::bare(&[]), Browser::open("about:blank", None));
+    let gate = desktop.user.path("gate");
+    let script = format!("case \"$*\" in *faststart*) until [ -e '{}' ]; do sleep 0.1; done;; esac", gate.display());
+    desktop.user.stand_in_for_codecs(&format!("{script}\nexec \"$REAL\" \"$@\""));
+    let recorder = begin(&desktop, &browser, &[&["replay"], &AREA[..]].concat());
+    let pressed = desktop.recorded_for(1.0)["elapsed"].as_f64().unwrap();
+    assert!(signal(recorder.0.id(), libc::SIGSTOP));
+    let began = std::time::Instant::now();
+    browser.click("#mark");
+    let latest = pressed + began.elapsed().as_secs_f64() + 2.0;
+    browser.until("problem.innerText.includes('being sent again') && state.innerText == 'Recorder lost'");
+    assert_eq!(
+        browser.value("[hint.innerText.includes('`'), hint.querySelector('code').innerText]"),
+        json!([false, "screenmind record-stop"])
+    );
+    browser.click("#mark");
+    assert!(signal(recorder.0.id(), libc::SIGCONT));
+    browser.until("marks.innerText != '' && problem.innerText == ''");
+    let marks = desktop.recorded_for(1.0)["marks"].take();
+    assert!(marks[1].is_null() && marks[0].as_f64().unwrap() <= latest, "{marks}");
+    browser.value("(function again(left) { mark.click(); if (left) setTimeout(again, 500, left - 1) })(2)");
+    browser.until("marks.innerText.split(',').length == 4");
+
+    browser.value("problem.innerText = problem.dataset.text = 'stale'");
+    browser.click("#finish");
+    browser.until("hint.innerText.includes('Saving') && problem.innerText == ''");
+    let elapsed = browser.text("#elapsed");
+    browser.post("/refresh", json!({}));
+    browser.until("hint.innerText.includes('Saving') && marks.innerText.split(',').length == 4");
+    assert!(elapsed != "0:00" && browser.text("#elapsed") == elapsed);
+    std::fs::write(gate, "").unwrap();
+    assert_eq!(recorder.printed().1.len(), 4);
+}
+
+#[test]
+fn a_hidden_window_is_told_at_once_and_takes_no_empty_mark() {
+    let (desktop, browser) = (Desktop::new(), Browser::open("about:blank", None));
+    let terminal = desktop.terminal("Shell", "30x5", "Look at this");
+    let recorder = begin(&desktop, &browser, &["replay", "--window-seconds", "1", "--title", "Shell"]);
+    desktop.xdotool(&["windowminimize", &terminal.id]);
+    browser.until("state.innerText == 'The window is hidden' && warnings.innerText.includes('was hidden')");
+    desktop.recorded_for(1.0);
+    browser.click("#mark");
+    browser.until("problem.innerText.includes('nothing to keep')");
+    assert_has(&desktop.user.run(&["status"]), &["taking no frames", "0 marks"]);
+    desktop.xdotool(&["windowactivate", &terminal.id]);
+    browser.until("state.innerText == 'Recording'");
+    desktop.recorded_for(1.0);
+    browser.click("#mark");
+    browser.until("marks.innerText != '' && problem.innerText == ''");
+    browser.click("#finish");
+    assert!(recorder.printed().1[0]["capture"]["frames"].as_u64() > Some(0));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::client::Client;
 use crate::support::{User, assert_has, assert_matches_file, copy_folder, fields};
@@ -139,4 +139,22 @@ async fn the_plugin_names_only_tools_that_exist() {
     let words = skill.split(|c: char| !c.is_alphanumeric() && c != '_');
     let named: BTreeSet<&str> = words.filter(|word| word.starts_with("screenmind_")).collect();
     assert_eq!(named, tools.iter().map(|tool| tool.name.as_ref()).collect());
+}
+
+#[tokio::test]
+async fn every_parameter_has_one_type_and_only_harmless_tools_say_that_they_are() {
+    let user = User::new();
+    let client = Client::start(&user).await;
+    for tool in client.tools().await {
+        let schema = Value::from((*tool.input_schema).clone());
+        let has_one_type = |parameter: &Value| parameter["type"].is_string() && parameter["type"] != "null";
+        assert!(schema["properties"].as_object().into_iter().flat_map(|it| it.values()).all(has_one_type), "{schema}");
+        assert!(["null", "anyOf", "oneOf", "$ref"].iter().all(|word| !schema.to_string().contains(word)), "{schema}");
+        assert_eq!(tool.annotations.unwrap().destructive_hint == Some(false), tool.name == "screenmind_export");
+    }
+    user.watch(&user.note("a.mp4", "Hello"), &[]);
+    for (time, crop) in [(json!(0.5), json!({"x": 0, "y": 0, "w": 90, "h": 80})), (json!("0.5"), json!("0,0,90,80"))] {
+        let reply = client.ask("get_frames", json!({"start_time": time, "end_time": null, "crop": crop})).await;
+        assert_has(&reply.text, &["0:00.500 to", "cropped to 90x80"]);
+    }
 }

@@ -14,6 +14,7 @@ mod compare;
 #[cfg(target_os = "linux")]
 mod control_page;
 mod crowds;
+mod damage;
 mod decoders;
 #[cfg(target_os = "linux")]
 mod disks;
@@ -35,6 +36,7 @@ mod privacy;
 mod programs;
 #[cfg(target_os = "linux")]
 mod recording;
+mod redaction;
 mod reports;
 mod search;
 mod sessions;
@@ -42,6 +44,7 @@ mod setup;
 mod sites;
 #[cfg(target_os = "linux")]
 mod sound;
+mod sources;
 mod steps;
 mod story;
 mod support;

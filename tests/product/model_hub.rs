@@ -49,3 +49,19 @@ fn a_download_that_is_cut_goes_on_from_where_it_stopped_even_in_a_later_run() {
     let offsets = hub.take_served().into_iter().filter(|it| it.headers.starts_with("get")).map(|it| it.from);
     assert_eq!(Vec::from_iter(offsets), [20_000, 70_000]);
 }
+
+#[test]
+fn the_token_goes_to_the_hub_alone_and_the_hubs_own_wait_is_told() {
+    let (mut user, hub, model, checksum) = hub("unused");
+    let store = Server::start(user.path("store"));
+    store.put("model.bin", &model);
+    store.set_fault("model.bin", Some(Fault::Header(checksum)));
+    user.env.push(("HF_TOKEN", "hf_sesame".to_owned()));
+    hub.set_fault(READY, Some(Fault::Limited("RateLimit: \"resolvers\";r=0;t=97".to_owned())));
+    assert_has(&user.fails(&["models", "fetch", "tiny"]), &["try again in 97 s"]);
+    hub.set_fault(READY, Some(Fault::Redirect(store.url("model.bin"))));
+    assert!(fetched(&user) == model);
+    let tokens =
+        |server: &Server| Vec::from_iter(server.take_served().iter().map(|it| it.headers.contains("bearer hf_sesame")));
+    assert_eq!((tokens(&hub), tokens(&store)), (vec![true; 3], vec![false; 2]));
+}

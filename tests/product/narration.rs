@@ -64,7 +64,7 @@ fn voices_are_labelled_on_request_and_names_from_captions_win() {
     let subtitles = std::fs::read_to_string(plain.report_path.with_file_name("transcript.srt")).unwrap();
     [plain.report(), subtitles, user.run(&["search", "of course"])]
         .iter()
-        .for_each(|it| assert_has(it, &["Speaker 2: Yes"]));
+        .for_each(|it| assert_has(it, &["Speaker 2 [?]: Yes"]));
     assert!(!user.watch(asks.as_ref(), &["--speakers"]).report().contains("Speaker 2"));
     std::fs::write(user.path("call.vtt"), "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Caller>Good morning\n").unwrap();
     assert_has(&user.watch(&call, &["--speakers"]).report(), &["Caller: Good morning"]);

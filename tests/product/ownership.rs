@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::client::Client;
 use crate::support::clip::{H264, Screen, encode, sentence};
 use crate::support::server::Server;
-use crate::support::{OCR_MODELS, User, assert_has, copy_folder, names};
+use crate::support::{OCR_MODELS, User, assert_has, copy_folder, names, truncate};
 
 /// Writes a file that, like its folder, has not been touched for a month.
 fn put_old(path: &Path) {
@@ -170,4 +170,128 @@ fn a_session_of_an_earlier_release_is_made_again_in_its_place() {
     std::fs::write(path, stored.to_string()).unwrap();
     assert_eq!([false, true].map(|_| user.watch(&clip, &[]).reused), [false, true]);
     assert_eq!(user.sessions(), [first.id]);
+}
+
+#[test]
+fn a_session_that_cannot_be_read_costs_nobody_a_video_or_a_picture() {
+    let (user, other) = (User::new(), User::new());
+    let session = user.watch(&user.note("a.mp4", "Hello there"), &[]);
+    let (folder, stored) = (session.report_path.with_file_name(""), session.report_path.with_file_name("session.json"));
+    copy_folder(&folder, &other.path("good"));
+    let own = ["after.png", "before.png", "contactsheet.png", "full000001.png", "screenshot.png", "transcript.srt"];
+    own.iter().for_each(|file| put_old(&folder.join(file)));
+    let video = folder.join("recording.mp4");
+    std::fs::rename(user.path("a.mp4"), &video).unwrap();
+    let good = other.path("good");
+    for call in [["watch", video.to_str().unwrap()], ["import", good.to_str().unwrap()], ["forget", &session.id]] {
+        truncate(&stored, 0.9);
+        assert_has(&user.fails(&["read", &session.id]), &["is damaged"]);
+        let said = user.run(&call);
+        assert!(video.exists() && own.iter().all(|file| folder.join(file).exists()), "{call:?}: {said}");
+        assert_eq!(user.output(&["read", &session.id]).status.success(), call[0] != "forget");
+        assert_eq!(said.contains("recording.mp4`, since the damaged session"), call[0] == "forget", "{said}");
+    }
+    std::fs::write(&stored, r#"{"format": 2}"#).unwrap();
+    let before = names(&folder);
+    assert_has(&user.fails(&["forget", &session.id]), &["format 2", "Upgrade to remove it"]);
+    assert_eq!(names(&folder), before);
+}
+
+#[test]
+fn an_imported_session_and_the_only_copy_of_captions_are_never_pruned() {
+    let (user, other) = (User::new(), User::new());
+    let clip = other.note("a.mp4", "Brought in");
+    let imported = other.watch(&clip, &[]).id;
+    user.configure(r#"{"max_sessions_kept": 1}"#);
+    user.run(&["import", other.home().to_str().unwrap()]);
+    assert_eq!(user.watch(&clip, &["--force"]).id, imported);
+    let captions = |name: &str, text: &str| {
+        std::fs::write(user.path(&format!("{name}.srt")), format!("1\n00:00:00,100 --> 00:00:00,900\n{text}\n"))
+            .unwrap();
+    };
+    let watch = |name: &str| {
+        captions(name, "Worth keeping");
+        user.watch(&user.note(&format!("{name}.mp4"), name), &[])
+    };
+    let gone = watch("gone").id;
+    std::fs::remove_file(user.path("gone.srt")).unwrap();
+    let changed = watch("changed").id;
+    captions("changed", "Something else");
+    let ordinary = watch("ordinary").id;
+    assert_eq!(watch("last").pruned, [ordinary]);
+    assert!([imported, gone, changed].iter().all(|id| user.sessions().contains(id)));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_a_person_showed_is_never_pruned_and_forget_names_the_saved_video() {
+    let desktop = crate::support::desktop::Desktop::bare(&[]);
+    let (user, area) = (&desktop.user, ["--rect", "0,0,320,240"]);
+    user.configure(r#"{"max_captures_kept": 1, "ocr_enabled": false}"#);
+    let shown = ["observe", "replay"].map(|tool| {
+        let recorder = desktop.recording(&[&[tool], &area[..]].concat());
+        desktop.recorded_for(0.5);
+        user.run(&["finish"]);
+        recorder.printed().1[0]["id"].as_str().unwrap().to_owned()
+    });
+    user.run(&[&["record", "--seconds", "0.3"], &area[..]].concat());
+    user.run(&[&["record-start", "--output-name", "bug"], &area[..]].concat());
+    let last = user.json(&["record-stop"])["id"].as_str().unwrap().to_owned();
+    assert_eq!(user.sessions(), [&shown[..], &[last]].concat());
+    put_old(&user.home().join("sessions").join(&shown[0]).join("before.png"));
+    assert_has(&user.run(&["forget", &shown[0]]), &["before.png`, which screenmind did not make"]);
+    assert_has(&user.run(&["forget", &user.sessions()[2]]), &["Kept a copy of its video", "Desktop/bug.mp4"]);
+}
+
+#[test]
+fn a_killed_export_leaves_nothing() {
+    let mut user = User::new();
+    user.watch(
+        &user.clip(
+            "a.mp4",
+            ["Error: the disk is full", "Saving", "Payment failed", "Sending", "TypeError: cart is undefined"]
+                .map(|it| (Screen::saying(it), 60)),
+        ),
+        &[],
+    );
+    let out = user.path("out");
+    std::fs::create_dir(&out).unwrap();
+    for (folder, mark) in [("out", "first"), ("out/new", "second")] {
+        // Each picture has a decoder of its own, so it is killed after the first has been drawn.
+        user.stand_in_for_codecs(&format!(r#"[ -e {mark} ] && kill -9 $PPID; touch {mark}; exec "$REAL" "$@""#));
+        assert!(!user.output(&["export", "latest", "--as", "bug", "--out", folder]).status.success());
+        assert_eq!(names(&out), [""; 0]);
+    }
+    user.stand_in_for_codecs(r#"exec "$REAL" "$@""#);
+    for folder in ["out", "out/new"] {
+        let pictures =
+            user.json(&["export", "latest", "--as", "bug", "--out", folder])["pictures"].as_array().unwrap().len();
+        assert!(pictures > 1 && names(&user.path(folder)).len() == pictures + 1, "{:?}", names(&out));
+        assert_eq!(mode(&user.path(folder)), mode(&user.path("Desktop")));
+    }
+}
+
+#[test]
+fn import_takes_only_whole_sessions_and_passes_over_nothing() {
+    let (user, other) = (User::new(), User::new());
+    let session = other.watch(&other.note("a.mp4", "Hello there"), &[]);
+    let (folder, frame) = (session.report_path.with_file_name(""), session.frames[0].path.file_name().unwrap());
+    std::fs::create_dir(user.path("homes")).unwrap();
+    for (name, share) in [("cut", 0.5), ("empty", 0.0), ("headless", 1.0)] {
+        copy_folder(&folder, &user.path("homes").join(name));
+        truncate(&user.path("homes").join(name).join(frame), share);
+    }
+    std::fs::remove_file(user.path("homes/headless/session.json")).unwrap();
+    for (name, target) in [("linked", other.home()), ("loop", user.path("homes")), ("unmounted", user.path("nowhere"))]
+    {
+        std::os::unix::fs::symlink(target, user.path("homes").join(name)).unwrap();
+    }
+    let said = String::from_utf8(user.output(&["import", "homes"]).stdout).unwrap();
+    assert_has(
+        &said,
+        &["cut: Some of its", "empty: Some of its", "headless: It has no session.json", "unmounted: Could not open"],
+    );
+    assert_has(&said, &["1 imported, 0 skipped as already here, 4 failed"]);
+    truncate(&user.home().join("sessions").join(&session.id).join(frame), 0.5);
+    assert_has(&user.run(&["import", "homes/linked"]), &["1 imported"]);
 }

@@ -46,7 +46,7 @@ async fn gnome_asks_once_and_then_every_tool_works_on_its_still_screen() {
 
     let (waiter, scratch) =
         (start(&gnome, &["wait-for-change", "--json", "--until-text", "passed"]), user.home().join("tmp"));
-    eventually("the first frame", || names(&scratch).iter().any(|name| scratch.join(name).join("before.png").exists()));
+    eventually("the first frame", || names(&scratch).iter().any(|name| scratch.join(name).join("video.mkv").exists()));
     writeln!(log, "All tests passed").unwrap();
     assert_eq!(waiter.printed().1[0]["new_text"], json!(["All tests passed"]));
 

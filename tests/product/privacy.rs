@@ -62,7 +62,7 @@ fn the_secrets_of_an_address_are_used_but_kept_nowhere() {
     let mut said = user.run(&["watch", &url("a.mp4")]);
     assert_has(&said, &["//ann:[masked]@127.0.0.1", "a.mp4?token=[masked]&t=5", "Ready to export"]);
     assert_has(&server.take_served()[0].headers, &["token=sesame.seed", "authorization: basic"]);
-    assert!(user.json(&["watch", &url("a.mp4")])["reused"] == true && server.take_served().is_empty());
+    assert!(user.json(&["watch", &url("a.mp4")])["reused"] == true && server.take_downloads().is_empty());
     assert_has(&user.run(&["watch", &url("a.html")]), &["said | Welcome"]);
     said += &(everything_said(&user) + &user.fails(&["watch", &url("gone.mp4"), &url("lost.mp4")]));
     for secret in ["swordfish", "sesame"] {

@@ -58,7 +58,7 @@ fn a_recording_that_ended_by_itself_is_collected_and_works_in_another_home() {
     let (other, id) = (User::new(), recorded["id"].as_str().unwrap());
     std::fs::create_dir_all(other.home().join("sessions")).unwrap();
     std::fs::rename(user.home().join("sessions").join(id), other.home().join("sessions").join(id)).unwrap();
-    assert_eq!(other.json(&["get-frame", id, "--time", "0.5"])["warnings"], json!([]));
+    assert_eq!(other.json(&["get-frame", id, "--time", "0.5"])["warnings"], recorded["warnings"]);
 }
 
 #[test]

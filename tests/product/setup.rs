@@ -70,3 +70,27 @@ fn a_client_that_was_not_found_can_be_named() {
     let text = read_to_string(done["clients"][0]["path"].as_str().unwrap()).unwrap();
     assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["servers"]["screenmind"]["type"], "stdio");
 }
+
+#[test]
+fn a_file_keeps_its_comments_links_and_owner() {
+    use std::os::unix::fs::{MetadataExt, chown, symlink};
+    let commented = "\u{feff}# [mcp_servers.other]\n# command = \"other\"\n";
+    let (user, paths) =
+        user_with(&[(".codex/config.toml", commented), ("dotfiles/notes", ""), (".claude/settings", "")]);
+    std::fs::hard_link(&paths[0], user.path("twin.toml")).unwrap();
+    symlink("dotfiles/claude.json", user.path(".claude.json")).unwrap();
+    // Only root can give a file away. For anyone else the owner is theirs throughout.
+    let _ = [&paths[0], &user.path("dotfiles")].map(|path| chown(path, Some(65534), Some(65534)));
+    let owner = |name: &str| user.path(name).metadata().unwrap().uid();
+    let before = owner("twin.toml");
+    user.run(&["setup"]);
+    assert_has(&read_to_string(user.path("twin.toml")).unwrap(), &[commented, "serve", "HTTPS_PROXY", "HF_ENDPOINT"]);
+    assert!(
+        user.path(".claude.json").is_symlink()
+            && read_to_string(user.path("dotfiles/claude.json")).unwrap().contains("serve")
+    );
+    user.run(&["setup", "--undo"]);
+    assert_eq!(read_to_string(user.path("twin.toml")).unwrap(), commented);
+    assert_eq!([".codex/config.toml", "dotfiles/claude.json"].map(owner), [before; 2]);
+    assert_has(&user.run(&["setup", "--client", "claude-desktop", "--dry-run"]), &["Quit Claude Desktop fully first"]);
+}

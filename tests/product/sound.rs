@@ -1,6 +1,6 @@
 //! Sound in recordings, from virtual devices on a real PipeWire.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -8,7 +8,7 @@ use crate::support::browser::Browser;
 use crate::support::bus::Bus;
 use crate::support::desktop::{Desktop, lines};
 use crate::support::speech::{listener, shared_models, speak};
-use crate::support::{assert_has, eventually, names, signal};
+use crate::support::{Process, assert_has, eventually, names, signal};
 
 /// What is played into `voice` comes out of the microphone, and `speakers` is the default output.
 fn with_devices() -> (Desktop, Bus) {
@@ -110,11 +110,65 @@ fn a_replay_and_a_killed_recording_keep_their_sound() {
 fn a_silent_or_missing_device_is_named_and_the_picture_is_kept() {
     let (desktop, bus) = with_devices();
     let _terminal = desktop.terminal("Shell", "30x5", "Worth keeping");
-    let record = || desktop.user.json(&["record", "--seconds", "1", "--audio", "microphone"]);
+    let record = || desktop.user.json(&["record", "--seconds", "1", "--audio", "microphone", "--title", "Shell"]);
     let silent = record();
     drop(bus);
     for (recorded, cause) in [(silent, "microphone was silent"), (record(), "microphone could not be recorded")] {
         assert_has(&recorded["warnings"].to_string(), &[cause, "microphone_device"]);
-        assert_eq!(lines(&recorded), ["Shell", "Worth keeping"]);
+        assert_eq!(lines(&recorded), ["Worth keeping"]);
     }
+}
+
+#[test]
+fn the_desktop_shows_that_the_microphone_is_on_and_the_page_when_it_is_not() {
+    let (desktop, bus) = with_devices();
+    let (user, browser) = (&desktop.user, Browser::open("about:blank", None));
+    let has_sign = || user.run(&["capture"]).contains("microphone on");
+    let observe = || {
+        let mut command = user.command();
+        command.args(["observe", "--audio", "microphone", "--rect", "0,0,320,240"]).stdout(Stdio::null());
+        let recorder = Process(command.stderr(std::fs::File::create(user.path("stderr")).unwrap()).spawn().unwrap());
+        browser.go(desktop.recorded_for(0.0)["control_page"].as_str().unwrap());
+        recorder
+    };
+    let assert_told = |cause: &str| {
+        browser.until(&format!("warnings.innerText.includes({cause:?})"));
+        eventually(cause, || std::fs::read_to_string(user.path("stderr")).unwrap().contains(cause));
+    };
+    let mut recorder = observe();
+    browser.until("state.innerText == 'Recording, with sound from the microphone'");
+    assert!(has_sign());
+    assert_told("silent so far");
+    drop(bus);
+    assert_told("stopped early");
+    browser.until("state.innerText == 'Recording'");
+    eventually("the sign goes", || !has_sign());
+    user.run(&["finish"]);
+    recorder.0.wait().unwrap();
+    let _recorder = observe();
+    assert_told("could not be recorded");
+    assert!(!has_sign());
+}
+
+#[test]
+fn on_wayland_the_microphone_is_on_only_while_a_notification_says_so() {
+    let (mut desktop, mut bus) = with_devices();
+    let picture = crate::support::clip::ffmpeg("-f lavfi -i testsrc -frames 1", &desktop.user.path("screen.png"));
+    desktop.user.stand_in("grim", &format!("for last; do :; done; cp '{}' \"$last\"", picture.display()));
+    desktop.user.env.push(("SCREENMIND_BACKEND", "wayland".to_owned()));
+    // The real bus would start a notification service by itself.
+    desktop.user.env.push(("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nowhere".to_owned()));
+    let refused = desktop.user.json(&["record", "--seconds", "0.5", "--audio", "microphone"]);
+    desktop.user.env.pop();
+    let user = &desktop.user;
+    assert_has(&refused["warnings"].to_string(), &["cannot show that it is on", "notification service"]);
+    assert_eq!(tracks(&refused), 0);
+    bus.spawn(&["dunst"]);
+    let shown =
+        || String::from_utf8(bus.command(&["dunstctl", "count", "displayed"]).output().unwrap().stdout).unwrap();
+    eventually("a notification service", || shown().trim() == "0");
+    user.run(&["record-start", "--audio", "microphone"]);
+    eventually("the notification", || shown().trim() == "1");
+    assert_eq!(tracks(&user.json(&["record-stop"])), 1);
+    eventually("it is taken back", || shown().trim() == "0");
 }

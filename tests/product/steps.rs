@@ -253,7 +253,10 @@ fn a_session_without_steps_opens_and_gains_them_when_watched_again() {
 #[tokio::test]
 async fn the_prompts_name_the_recording_and_the_calls() {
     let user = User::new();
-    let prompts = Client::start(&user).await.prompts(json!({"recording": "my \"bug\".mp4"})).await;
+    user.note("my \"bug\".mp4", "Hello");
+    let client = Client::start(&user).await;
+    assert_has(&client.prompts(json!({"recording": "my"})).await[0].1, &["cut at a space", "screenmind_list"]);
+    let prompts = client.prompts(json!({"recording": "my \"bug\".mp4"})).await;
     assert_eq!(Vec::from_iter(prompts.iter().map(|it| &it.0)), ["write_guide", "write_reproduction", "write_test"]);
     prompts.iter().for_each(|(_, text)| assert_has(text, &[r#"file_path="my \"bug\".mp4""#, "view=\"steps\""]));
 }
@@ -312,13 +315,13 @@ mod logged {
     }
 
     #[tokio::test]
-    async fn a_screenshot_is_returned_with_its_secret_blacked_out_and_stored_as_it_was() {
+    async fn a_screenshot_is_returned_and_stored_with_its_secret_blacked_out() {
         let desktop = Desktop::new();
         let _terminal = desktop.terminal("Shop", "60x6+0+0", &format!("Your token\n\n  {TOKEN}"));
         let reply = Client::start(&desktop.user).await.look("capture", json!({"title": "Shop"})).await;
         let stored = open(desktop.user.json(&["read", "latest"])["source"]["path"].as_str().unwrap());
         let is_black =
             |image: &image::RgbImage| (50..250).all(|x| (46..60).all(|y| is_colour(image.get_pixel(x, y), BLACK)));
-        assert!(is_black(&reply.images[0]) && !is_black(&stored), "{}", reply.text);
+        assert!(is_black(&reply.images[0]) && is_black(&stored), "{}", reply.text);
     }
 }

@@ -32,8 +32,10 @@ fn a_direct_link_is_downloaded_once() {
     assert_has(&session.report(), &[&format!("Source: `{url}`"), "demo.mp4#t=SECONDS"]);
     server.take_served();
     assert!(watch(&user, &url, &[]).reused);
-    watch(&user, &url, &["--force", "--end", "0.5"]);
-    assert!(server.take_served().is_empty());
+    watch(&user, &url, &["--end", "0.5"]);
+    assert!(server.take_downloads().is_empty());
+    watch(&user, &url, &["--force"]);
+    assert_eq!((server.take_downloads().is_empty(), downloads(&user).len()), (false, 1));
 }
 
 #[test]
@@ -97,7 +99,8 @@ fn a_short_range_of_a_long_video_fetches_only_that_part_and_keeps_its_clock() {
         assert!(matches!(&downloads(&user)[..], [part] if part.contains("_100-115")), "{:?}", downloads(&user));
         assert!(server.take_served().iter().filter(|served| served.path.ends_with(".ts")).count() < 15);
         watch(&user, &server.url(name), &["--start", "1:45", "--end", "1:50"]);
-        assert!(server.take_served().is_empty());
+        assert_eq!(downloads(&user).len(), 1, "{name}");
+        assert!(server.take_served().iter().all(|served| !served.path.ends_with(".ts")));
         assert_eq!(watch(&user, &server.url(name), &[]).text.len(), 36, "{name}");
     }
 }
@@ -200,6 +203,12 @@ fn each_refusal_by_a_site_has_its_own_message() {
             "ERROR: [youtube] x: The uploader has not made this video available in your country",
             "blocked in this country",
         ),
+        ("ERROR: Failed to decrypt with DPAPI. See the tracker for more info", "firefox"),
+        ("ERROR: secretstorage not available as the `secretstorage` module is not installed", "keyring"),
+        (
+            "WARNING: [vimeo] The extractor is attempting impersonation, but no impersonate target is available\nERROR: [vimeo] 1: HTTP Error 403: Forbidden",
+            "lacks curl-cffi",
+        ),
         (
             "WARNING: [youtube] No supported JavaScript runtime could be found\nERROR: Requested format is not available",
             "JavaScript runtime",
@@ -281,4 +290,31 @@ fn downloads_go_with_their_sessions_or_over_the_cap() {
     user.configure(r#"{"downloads_total_mb": 0}"#);
     watch(&user, &server.url("c.mp4"), &[]);
     assert_eq!((downloads(&user), user.sessions().len()), (vec!["c_c.mp4".to_owned(), "own.mp4".to_owned()], 2));
+}
+
+#[test]
+fn a_video_that_has_changed_at_its_address_is_fetched_again() {
+    let user = User::new();
+    let server = Server::start(user.path("site"));
+    server.put("page.html", r#"<video src="b.mp4"></video>"#);
+    for (file, path, is_tagged) in [("a.mp4", "a.mp4", false), ("b.mp4", "page.html", false), ("c.mp4", "c.mp4", true)]
+    {
+        let serve = |text: &str, tag: u8| {
+            user.note(&format!("site/{file}"), text);
+            server.set_fault(file, is_tagged.then(|| Fault::Header(format!("ETag: \"{tag}\""))));
+        };
+        serve("The first cut", 1);
+        let (first, url) = (watch(&user, &server.url(path), &[]), server.url(path));
+        server.take_served();
+        assert!(watch(&user, &url, &[]).reused && !server.take_downloads().contains(&file.to_owned()), "{path}");
+        serve("The second cut", 2);
+        assert_eq!(watch(&user, &url, &[]).lines(), ["The second cut"], "{path}");
+        assert_eq!(user.json(&["get-frame", &first.id, "--time", "0"])["warnings"], serde_json::json!([]));
+        serve("The third cut, under the same tag", 2);
+        assert_eq!(watch(&user, &url, &["--force"]).lines(), ["The third cut, under the same tag"], "{path}");
+        server.set_fault(path, Some(Fault::Status(503)));
+        let offline = watch(&user, &url, &[]);
+        assert!(offline.reused && offline.lines()[0].contains("third"));
+        assert_has(&offline.warnings.concat(), &["the copy downloaded earlier"]);
+    }
 }

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use crate::support::browser::Browser;
 use crate::support::clip::{BLACK, H264, RED, Screen, WHITE, encode, sentence};
-use crate::support::{User, assert_has, eventually};
+use crate::support::{User, assert_has, eventually, is_colour};
 
 const ENTER: char = '\u{e007}';
 const ESCAPE: char = '\u{e00c}';
+const TAB: char = '\u{e004}';
 const RIGHT: char = '\u{e014}';
 const DOWN: char = '\u{e015}';
 const HOSTILE: &str = "</script><img src=x onerror=alert(1)> &lt; /* data */";
@@ -180,7 +181,10 @@ fn a_wide_document_scrolls_by_keys_and_shows_its_doubts() {
     let page = open(&user);
     page.click("#documents summary");
     assert_eq!(page.text("#documents .doubtful").trim(), "all is well");
-    page.press(&format!("\u{e004}{RIGHT}"));
+    page.press("\u{e004}");
+    page.value("document.querySelector('#documents li').focus()");
+    page.press(&RIGHT.to_string().repeat(4));
+    assert_has(&page.text("#doubt"), &["[?] marks what may be wrong"]);
     page.until("document.querySelector('pre').scrollLeft > 0 && clock.innerText.startsWith('0:00.0')");
 }
 
@@ -199,4 +203,96 @@ fn a_page_says_that_its_file_has_since_moved_or_changed() {
     assert_has(&reason(), &["file has changed since this page was made"]);
     std::fs::remove_file(clip).unwrap();
     assert_has(&reason(), &["moved or gone since this page was made"]);
+}
+
+/// The colour of the page where it shows the source's pixel at `x` and `y`.
+fn colour_at(page: &Browser, (x, y): (f64, f64), (width, height): (f64, f64)) -> image::Rgb<u8> {
+    let place = page.value("picture.getBoundingClientRect()");
+    let at =
+        |corner: &str, side: &str, share: f64| place[corner].as_f64().unwrap() + place[side].as_f64().unwrap() * share;
+    let clip = json!({"x": at("x", "width", x / width), "y": at("y", "height", y / height), "width": 1, "height": 1, "scale": 1});
+    let shot = page.post("/goog/cdp/execute", json!({"cmd": "Page.captureScreenshot", "params": {"clip": clip}}));
+    let png = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, shot["data"].as_str().unwrap()).unwrap();
+    image::load_from_memory(&png).unwrap().into_rgb8()[(0, 0)]
+}
+
+#[test]
+fn a_secret_is_covered_while_the_video_plays_upright() {
+    let user = User::new();
+    let plain = Screen::saying("Deploying the shop")
+        .text(40, 300, 22.0, BLACK, "Please wait for it")
+        .rect([500, 20, 90, 60], RED);
+    let secret = plain.clone().text(40, 160, 22.0, BLACK, "DB_PASSWORD=marmalade");
+    user.watch(&user.clip("a.mp4", [(plain.turned(1), 60), (secret.turned(1), 30)]), &[]);
+    let page = open(&user);
+    let shows = |point, colour| is_colour(&colour_at(&page, point, (640.0, 360.0)), colour);
+    eventually("the picture", || shows((545.0, 50.0), RED) && shows((37.0, 152.0), WHITE));
+    page.press(" ");
+    page.until("play.innerText == 'Play' && !video.hidden");
+    assert!(shows((37.0, 152.0), BLACK) && shows((545.0, 50.0), RED));
+}
+
+#[test]
+fn a_step_is_shown_on_a_frame_that_follows_it_or_the_page_says_that_none_does() {
+    let user = User::new();
+    let typed = "$ deploy the gateway";
+    let shots =
+        (2..=typed.len()).map(|length| (Screen::terminal(&[&typed[..length]]), if length == 2 { 30 } else { 4 }));
+    let clip = user.clip("a.mp4", shots.chain([(Screen::terminal(&[typed]), 60), (Screen::saying("The end"), 90)]));
+    let ids = ["900", "2"].map(|frames| user.watch(&clip, &["--max-frames", frames]).id);
+    std::fs::remove_file(clip).unwrap();
+    for (id, is_shown) in ids.iter().zip([true, false]) {
+        let page = Browser::open(&format!("file://{}", user.run(&["open", id, "--no-browser"]).trim()), None);
+        assert_eq!(
+            page.value("[notice.innerText.includes('`'), notice.querySelector('code') != null]"),
+            json!([false, true])
+        );
+        page.click("#steps li");
+        assert_eq!(page.value("unseen.hidden"), is_shown, "{}", page.text("#unseen"));
+        assert_has(&page.text("#screen"), &[typed]);
+    }
+}
+
+#[test]
+fn after_a_click_the_keys_are_the_pages_and_lists_stay_where_they_were_put() {
+    let user = User::new();
+    let cue = |at: usize| format!("00:{:06.3} --> 00:{:06.3}\nline {at}\n\n", 0.2 * at as f64, 0.2 * at as f64 + 0.1);
+    std::fs::write(user.path("a.vtt"), String::from_iter((0..55).map(cue))).unwrap();
+    failing(&user, "a.mp4", H264);
+    let page = open(&user);
+    let state = || page.value("[play.innerText, clock.innerText.slice(0, 6)]");
+    page.click("#speech li:nth-child(3)");
+    page.press(" ");
+    page.until("play.innerText == 'Pause' && video.currentTime > 0.7");
+    page.click("#trouble li span");
+    assert_eq!(state(), json!(["Play", "0:01.2"]));
+    page.press("/line 3");
+    page.click("#matches li");
+    page.press(&ENTER.to_string());
+    assert_eq!(page.value("[...matches.children].findIndex(row => row.matches('.current'))"), 1);
+
+    page.press(&ESCAPE.to_string());
+    page.click("#speech li:nth-child(30)");
+    let top = page.value("speech.scrollTop");
+    page.press(" ");
+    page.until("play.innerText == 'Play' && video.currentTime > 11");
+    assert_eq!(page.value("speech.scrollTop"), top);
+
+    page.value("document.getElementById('timeline').focus()");
+    let stop = |_| {
+        page.press(&TAB.to_string());
+        page.value("document.activeElement.closest('ol, nav')?.matches('nav') ? 'tabs' : document.activeElement.closest('ol')?.id")
+    };
+    assert_eq!(Vec::from_iter((0..4).map(stop)), ["tabs", "trouble", "screen", "speech"]);
+
+    page.press("t");
+    let theme = page.value("getComputedStyle(document.body).backgroundColor");
+    page.post("/refresh", json!({}));
+    assert_eq!(page.value("getComputedStyle(document.body).backgroundColor"), theme);
+    page.value("['Steps (12)', 'Documents (12)'].forEach(name => story.firstElementChild.append(Object.assign(document.createElement('button'), {textContent: name})))");
+    for width in [360, 820] {
+        let size = json!({"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+        page.post("/goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}));
+        page.until("[...document.querySelectorAll('nav button')].every(tab => tab.getBoundingClientRect().right <= story.getBoundingClientRect().right)");
+    }
 }

@@ -16,7 +16,7 @@ fn wait(desktop: &Desktop, options: &[&str], meanwhile: impl FnOnce()) -> Value 
     command.args(["wait-for-change", "--json"]).args(options);
     command.args(["--poll-interval", "0.5"].iter().filter(|_| !options.contains(&"--poll-interval")));
     let (waiter, scratch) = (Process(command.stdout(Stdio::piped()).spawn().unwrap()), desktop.user.home().join("tmp"));
-    eventually("the first frame", || names(&scratch).iter().any(|name| scratch.join(name).join("before.png").exists()));
+    eventually("the first frame", || names(&scratch).iter().any(|name| scratch.join(name).join("video.mkv").exists()));
     meanwhile();
     let (succeeded, mut printed) = waiter.printed();
     assert!(succeeded);

@@ -1,5 +1,6 @@
 //! Finds secrets in text and masks them. Each rule gives the byte ranges of the secrets that it knows.
 
+mod card;
 mod named;
 mod url;
 mod wrapped;
@@ -14,7 +15,18 @@ pub use crate::base::secrets::wrapped::{RowPair, mask_pairs, mask_wrapped_lines}
 pub const MASK: &str = "[masked]";
 
 type Rule = fn(&str) -> Vec<Range<usize>>;
-const RULES: [Rule; 6] = [key_line, prefixed, named::assignments, named::options, url::user_info, url::parameters];
+const RULES: &[Rule] = &[
+    key_line,
+    prefixed,
+    named::assignments,
+    named::other_keys,
+    named::cookies,
+    named::labelled,
+    named::options,
+    card::numbers,
+    url::user_info,
+    url::parameters,
+];
 
 pub fn mask(text: &mut String) {
     let secrets = find(text);
@@ -131,6 +143,29 @@ mod tests {
             "smtp://ann@shop.test:«swordfish»@mail.test",
             "GET /reset?user=7&token=«abc»&next=home",
             "Authorization: Basic «YW5uOnN3b3JkZmlzaDEy»",
+            "ENCRYPTION_KEY=«opensesame»",
+            "export JWT_SIGNING_KEY=«hunter2» MASTER_KEY='«two words»'",
+            "APP_KEY=«base64:Zr7Tm4Xw9Bn3Vc6Hd1Ls5Pg=»",
+            "MAILGUN_KEY=«3ax6xnjp29jd6fds4gc373sgvjxteol0»",
+            r#"const mapsKey = "«Zr7Tm4Xw9Bn3Vc6Hd1»";"#,
+            "Ocp-Apim-Subscription-Key: «0a1b2c3d4e5f»",
+            "License key: «QX7T-99KD-M2PL»",
+            "Cookie: sessionid=«abc123»; theme=dark; _ga=«GA1.2.99887766»",
+            "< set-cookie: remember=«u7.f00dfeed»; Path=/accounts/login; HttpOnly",
+            "curl -H 'Cookie: sid=«sesame»' -b 'auth=«x1»' http://shop.test",
+            "PHPSESSID=«k3v9q0d8» and connect.sid=«s%3Ax7Yt5Rw2»",
+            "password: «swordfish»",
+            "  password: «let-me-in»",
+            "Password: «Swordfish»",
+            "user: ann, password: «sunshine», role: admin",
+            "Your temporary password: «marmalade» (valid for a day)",
+            "host=db password=«swordfish» dbname=shop",
+            "spring.datasource.password=«swordfish»",
+            "Password «hunter22»",
+            "Paid with «4242 4242 4242 4242» today",
+            "«5555555555554444»",
+            "«3782-822463-10005»",
+            "Card number «4242 4242 4242 4247»",
         ] {
             let expected = regex::regex!("«.*?»").replace_all(marked, "[masked]");
             assert_eq!(masked(&marked.replace(['«', '»'], "")), expected);
@@ -158,6 +193,27 @@ mod tests {
             "OLDPWD=/home/ann2",
             "Password: ********",
             "Enter password:",
+            "  password: string;",
+            "  password: SecretStr",
+            "  password: entered,",
+            "  password: password",
+            "self.password = candidate",
+            "const password = field;",
+            "login({ user: name, password: typed })",
+            "Invalid password: too short",
+            "Password: incorrect",
+            "Password reset",
+            "PRIMARY_KEY=id SORT_KEY=2026-01-01-000123",
+            "const STORAGE_KEY = 'todos';",
+            "<Row key={item.id} rowKey='a8Kq2Zr7Tm4Xw9' />",
+            "STRIPE_PUBLIC_KEY=a8Kq2Zr7Tm4Xw9Bn3",
+            "ENCRYPTION_KEY = os.environ[\"ENCRYPTION_KEY\"]",
+            "SIGNING_KEY=/etc/keys/shop.pem",
+            "session_id = request.session_id",
+            "document.cookie = `sessionid=${id}`",
+            "Cookie: theme=dark; lang=en",
+            "4000 4100 4200 4301",
+            "loss 0.4242424242424242 at 1790000000000000",
             "docker login --password-stdin",
             "--password <value>   the --token option is required",
             "docker run -u 1000:1000 -p 8080:80 mysql",

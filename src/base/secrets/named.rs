@@ -4,37 +4,21 @@ use std::ops::Range;
 
 use regex::regex;
 
-use crate::base::secrets::is_random;
+use crate::base::secrets::{is_random, prefixed};
 
 /// What stands where a value would, in code and in help texts.
-const NOT_VALUES: [&str; 26] = [
-    "true",
-    "false",
-    "null",
-    "none",
-    "nil",
-    "undefined",
-    "required",
-    "optional",
-    "str",
-    "string",
-    "text",
-    "value",
-    "arg",
-    "option",
-    "flag",
-    "argument",
-    "the",
-    "a",
-    "an",
-    "is",
-    "to",
-    "or",
-    "and",
-    "for",
-    "not",
-    "must",
-];
+const NOT_VALUES: &str = "true false null none nil undefined required optional str string text value arg option flag \
+                          argument the a an is to or and for not must";
+/// What follows `password:` in a type annotation, a statement or a message.
+const NOT_PASSWORDS: &str = "bytes char varchar bool boolean number unknown never object input args self this await \
+    yield return new lambda typeof incorrect invalid wrong empty missing blank hidden redacted masked encrypted \
+    changed updated reset saved expired unchanged enabled disabled weak medium strong good fair show hide enter \
+    please sorry your that should cannot does will use using minimum least leave same forgot permission \
+    authentication access login error failed success command welcome connection";
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
 
 struct Value<'a> {
     text: &'a str,
@@ -63,8 +47,7 @@ impl<'a> Value<'a> {
     fn is_stand_in(&self) -> bool {
         let reference =
             regex!(r"^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z][A-Z0-9_]*$|%\w+%$|\{\{|\{\w*\}$|<.*>$|\[\w*\]?$|[*•●.…xX]*$)");
-        reference.is_match(self.text)
-            || NOT_VALUES.contains(&self.text.trim_end_matches([':', '.']).to_lowercase().as_str())
+        reference.is_match(self.text) || is_among(NOT_VALUES, self.text.trim_end_matches([':', '.']))
     }
 
     /// A call, an index or a generic type.
@@ -77,12 +60,30 @@ impl<'a> Value<'a> {
     fn is_name(&self) -> bool {
         !self.is_quoted && regex!(r"^[&*@$/]?[A-Za-z_]+(?:(?:[./-]|::|->)[A-Za-z_]+)*[.:!?]?$").is_match(self.text)
     }
+
+    /// A word after `password:` with nothing to show that it is a variable, a type or the start of a sentence. `before`
+    /// is the line up to the name.
+    fn is_plain_password(&self, line: &str, before: &str) -> bool {
+        let (word, after) = (self.text.trim_end_matches(['.', '!']), &line[self.range.end..]);
+        let is_word = regex!(r"^(?:[A-Z]?[a-z]+|[A-Z]+)(?:-[A-Za-z]+)*$").is_match(word);
+        let is_variable =
+            regex!(r"(?i)^(?:pass|passw(?:or)?d|pwd?|secret|(?:new|old|raw|plain|user)?(?:pw|pass)|hash(?:ed)?)$");
+        let is_code =
+            regex!(r"[(\[{][^)\]}]*$|(?:self|this)\.$|(?-u:\b)(?:let|const|var|val|pub|private|public|if|def)\s")
+                .is_match(before)
+                || regex!(r"^(?:[,;]\s*(?:$|//)|\s*[)}{|=?+]|\s+(?:or|if|as)\s)").is_match(after);
+        let is_message = regex!(r"(?i)invalid|wrong|incorrect|bad|error|fail|cannot|could not|unable").is_match(before);
+        is_word && !is_variable.is_match(word) && !is_among(NOT_PASSWORDS, word) && !is_code && !is_message
+    }
 }
 
 pub fn assignments(line: &str) -> Vec<Range<usize>> {
     let names = regex!(
         r#"(?x)
-        ((?i:_?passw(?:or)?d|_?passphrase|_pass|_pwd)|(?i:secret(?:[_\ -]?key)?|token|api[_\ -]?key|(?:access|private)[_\ -]key))
+        ((?i:_?passw(?:or)?d|_?passphrase|_?passcode|_pass|_pwd)
+          |(?i:secret(?:[_\ -]?key)?|token|sess(?:ion)?[_-]?id|[._]sid|_salt|_credentials?)
+          |(?i:(?:api|access|private|(?:en|de)crypt(?:ion)?|crypto|cipher|aes|hmac|jwt|signing|master|licen[sc]e|auth|session
+            |client|consumer|account|subscription|app|admin|service|role|shared|recovery|activation|webhook|deploy)[_\ -]?key))
         (\w*)["'\]]*(\s*(?:=>|:=|(?::\s*\w+\s*)?=|:)\s*)"#
     );
     let secret = |found: regex::Captures| {
@@ -93,11 +94,14 @@ pub fn assignments(line: &str) -> Vec<Range<usize>> {
         let is_assignment = !line[end..].starts_with(['=', ':']) && !before.ends_with(['?', '&']);
         let value = Value::at(line, end).filter(|value| is_assignment && !value.is_call())?;
         let is_variable = !name.contains(char::is_lowercase);
-        let is_password = name.to_lowercase().contains(['w', 'h']) || name.starts_with('_');
+        let is_password = regex!("(?i)pass|pwd").is_match(name);
+        let is_path =
+            regex!(r"(?i)key$|credentials?$").is_match(name) && regex!(r"^[~.]*/[\w./-]+$").is_match(value.text);
         let is_secret = match value.text.len() {
             12.. if is_random(value.text) && !value.text.contains("://") => true,
-            _ if !suffix.is_empty() => false,
+            _ if !suffix.is_empty() || is_path => false,
             _ if is_variable => operator == "=" || !(value.is_name() && value.text.contains(['.', '_'])),
+            4.. if is_password && value.is_name() => value.is_plain_password(line, before),
             length => length >= if is_password { 4 } else { 8 } && !value.is_name() && !value.text.contains(' '),
         };
         is_secret.then_some(value.range)
@@ -105,11 +109,55 @@ pub fn assignments(line: &str) -> Vec<Range<usize>> {
     names.captures_iter(line).filter_map(secret).collect()
 }
 
+/// The value of any other name that ends in `key`. Most such keys index something, so the value must look random.
+pub fn other_keys(line: &str) -> Vec<Range<usize>> {
+    let names = regex!(r#"(?:^|[^\w?&-])([\w-]*(?:KEY|Key|[_-]key))["'\]]*\s*(?:=>|:=|=|:)\s*"#);
+    let indexes =
+        regex!(r"(?i)pub|primary|foreign|sort|partition|range|cache|idempotency|object|row|routing|storage|site|host");
+    let secret = |found: regex::Captures| {
+        let value =
+            Value::at(line, found.get_match().end()).filter(|it| !it.is_call() && !indexes.is_match(&found[1]))?;
+        let is_opaque = regex!(r"^(?:base64:)?[\w+/=-]{12,}$").is_match(value.text) && is_random(value.text);
+        // A known prefix is kept, by its own rule.
+        (is_opaque && prefixed(value.text).is_empty()).then_some(value.range)
+    };
+    names.captures_iter(line).filter_map(secret).collect()
+}
+
+/// The values in a cookie header. Any of them may be a session's, so only attributes and short settings stay.
+pub fn cookies(line: &str) -> Vec<Range<usize>> {
+    let headers = regex!(r#"(?i)(?-u:\b)cookies?["']?\s*[:=]\s*["']?"#).find_iter(line);
+    let options = regex!(r#"(?-u:\b)curl\s(?:.*?\s)?(?:-b|--cookie)\s+["']?"#).find_iter(line);
+    headers.chain(options).flat_map(|header| cookie_values(line, header.end())).collect()
+}
+
+fn cookie_values(line: &str, mut at: usize) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    while let Some(found) = regex!(r#"^([\w.$-]+)=([^\s;"']*)(?:[^;"']*;\s*)?"#).captures(&line[at..]) {
+        let (name, value) = (&found[1], found.get(2).map_or(0..0, |it| at + it.start()..at + it.end()));
+        let is_stand_in = Value { text: &found[2], range: value.clone(), is_quoted: false }.is_stand_in();
+        let is_long = value.len() >= if regex!("(?i)sess|sid|token|auth").is_match(name) { 1 } else { 8 };
+        secrets.extend(
+            (is_long && !is_stand_in && !is_among("path domain expires max-age samesite", name)).then_some(value),
+        );
+        at += found.get_match().end();
+    }
+    secrets
+}
+
+/// A form's label and its field, read as one line.
+pub fn labelled(line: &str) -> Vec<Range<usize>> {
+    let value = regex!(r"^(?:\w+ )?[Pp]assword\*? +([^\s:=(]\S{5,})$").captures(line).and_then(|found| found.get(1));
+    let is_mixed =
+        |text: &str| regex!(r"^[\w!@#$%&*.-]*(?:[A-Za-z][!@#$%&*.-]?\d|\d[A-Za-z])[\w!@#$%&*.-]*$").is_match(text);
+    Vec::from_iter(value.filter(|value| is_mixed(value.as_str())).map(|value| value.range()))
+}
+
 /// The values of command-line options.
 pub fn options(line: &str) -> Vec<Range<usize>> {
     let options = regex!(
         r"(?x)
-        (?:^|\s)--(?:[a-z]+-)*(?:passw(?:or)?d|pass|passphrase|token|secret|(?:api|access|secret)-?key)(?:=|\s+)
+        (?:^|\s)--(?:[a-z]+-)*(?:passw(?:or)?d|pass|passphrase|token|secret|(?:api|access|secret|encryption|signing|master|license|auth)-?key)(?:=|\s+)
         |(?-u:\b)(?:mysql\w*|mariadb)\s(?:[^|;&]*?\s)?-p
         |(?-u:\b)sshpass\s+-p\s*
         |(?-u:\b)(?:docker\ login|az\ login)\s(?:[^|;&]*?\s)?-p\s+

@@ -67,6 +67,13 @@ pub fn keep_private(path: &Path) -> io::Result<()> {
     if is_open { std::fs::set_permissions(path, Permissions::from_mode(mode & !0o077)) } else { Ok(()) }
 }
 
+/// Gives what root has made in a user's folder to that user. For anyone else it does nothing.
+pub fn inherit_owner(path: &Path) {
+    if let Some(folder) = path.parent().and_then(|folder| folder.metadata().ok()) {
+        let _ = std::os::unix::fs::chown(path, Some(folder.uid()), Some(folder.gid()));
+    }
+}
+
 /// What to lock, for a lock on a file or a folder.
 pub fn lockable(path: &Path) -> io::Result<File> {
     File::open(path)

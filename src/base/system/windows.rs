@@ -143,3 +143,6 @@ pub fn thread_seconds() -> f64 {
 pub fn children_seconds() -> f64 {
     0.0
 }
+
+/// Here a file takes its folder's permissions by itself.
+pub fn inherit_owner(_: &Path) {}

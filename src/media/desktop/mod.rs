@@ -31,9 +31,14 @@ pub fn recording_folders() -> &'static [PathBuf] {
     &FOLDERS
 }
 
-fn chosen_on_macos() -> Option<PathBuf> {
+/// macOS 27 has a setting of its own for recordings. Earlier ones save them with the screenshots.
+fn chosen_on_macos() -> impl Iterator<Item = PathBuf> {
+    ["location-screenrecording", "location"].into_iter().filter_map(macos_setting)
+}
+
+fn macos_setting(key: &str) -> Option<PathBuf> {
     let mut defaults = cfg!(target_os = "macos").then(|| DEFAULTS.command().ok())??;
-    let printed = child::output(defaults.args(["read", "com.apple.screencapture", "location"]), &Task::default());
+    let printed = child::output(defaults.args(["read", "com.apple.screencapture", key]), &Task::default());
     Some(expanded(printed.ok()?.trim()))
 }
 

@@ -11,7 +11,7 @@ const UPDATE: &str = "update yt-dlp, with install.sh again or `pip install --upg
 const UNTRUSTED: [&str; 2] = ["certificate_verify_failed", "ssl certificate problem"];
 
 /// What yt-dlp says, what it means, and what to do. The first that matches wins.
-const CAUSES: [(&[&str], &str, &[&str]); 16] = [
+const CAUSES: [(&[&str], &str, &[&str]); 19] = [
     (
         &UNTRUSTED,
         "The site's certificate is not trusted",
@@ -26,6 +26,21 @@ const CAUSES: [(&[&str], &str, &[&str]); 16] = [
         &["--video-password"],
         "The video is protected by a passcode",
         &["give it as video_password (--video-password on the command line)"],
+    ),
+    (
+        &["dpapi"],
+        "Chrome's cookies cannot be read on Windows",
+        &["set cookies_from_browser to \"firefox\", or export them and set cookies_file, in config.json"],
+    ),
+    (
+        &["secretstorage"],
+        "The browser's cookies are in the desktop's keyring, which this yt-dlp cannot open",
+        &["run install.sh again or `pip install \"yt-dlp[secretstorage]\"`, or set cookies_file in config.json"],
+    ),
+    (
+        &["impersonat", "curl_cffi", "curl-cffi"],
+        "The site answers only browsers, and this yt-dlp lacks curl-cffi, with which it passes for one",
+        &["run install.sh again, or `pip install \"yt-dlp[default,curl-cffi]\"`"],
     ),
     (
         &["cookies database", "cookie database", "failed to load cookies", "netscape format", "unsupported browser"],
@@ -96,11 +111,11 @@ const CAUSES: [(&[&str], &str, &[&str]); 16] = [
     ),
 ];
 
-/// Keeps yt-dlp's errors, and the warning that explains most of YouTube's.
+/// Keeps yt-dlp's errors, and the warnings of what it lacks, which explain them.
 pub fn sift(line: &str) -> Option<String> {
     let is_telling = line.contains("ERROR:")
         || line.contains("error:")
-        || line.contains("JavaScript runtime")
+        || ["JavaScript runtime", "no impersonate target"].iter().any(|lack| line.contains(lack))
         || line.starts_with("[download] Got error");
     is_telling.then(|| line.trim_start_matches("ERROR:").trim().to_owned()).filter(|line| !line.is_empty())
 }
@@ -123,7 +138,12 @@ pub fn explain(url: &Link, error: anyhow::Error) -> anyhow::Error {
     let last = failure.complaints.last().map(|complaint| if is_secret { message(complaint) } else { complaint });
     let words = last.map(|last| last.split(' ').map(masked_address).collect::<Vec<_>>().join(" "));
     let detail: String = words.map_or(failure.to_string(), |words| words.chars().take(240).collect());
-    match failure.complaints.iter().rev().find_map(cause_of) {
+    // What yt-dlp lacks is told first, and the refusal that it leads to last.
+    let is_lack = |it: &&String| ["impersonat", "secretstorage"].iter().any(|lack| message(it).contains(lack));
+    let is_refused =
+        |last: &String| ["403", "401", "blocked", "extract", "login", "log in"].iter().any(|it| last.contains(it));
+    let lack = failure.complaints.iter().find(is_lack).filter(|_| failure.complaints.last().is_some_and(is_refused));
+    match lack.into_iter().chain(failure.complaints.iter().rev()).find_map(cause_of) {
         Some((_, cause, cure)) => anyhow!("{cause}: {url}. To go on, {}. (yt-dlp: {detail})", cure.join(" ")),
         None => anyhow!("Could not download {url}. Sites change often, so {UPDATE}. (yt-dlp: {detail})"),
     }

@@ -2,6 +2,7 @@
 
 mod failure;
 mod page;
+mod version;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use crate::base::time::TimeRange;
 use crate::media::child::Child;
 use crate::media::header::Header;
 use crate::media::programs::{FFMPEG, YT_DLP, javascript_runtime, search_path};
+use crate::media::tags::Metadata;
 use crate::session::source::{CaptionTrack, Page};
 
 /// yt-dlp has timeouts of its own, and says nothing while ffmpeg cuts or merges.
@@ -58,9 +60,19 @@ impl Inspected {
         self.info["is_live"] == true || self.info["live_status"] == "is_upcoming"
     }
 
+    /// The address is that of the video's file itself.
+    pub fn is_plain_file(&self) -> bool {
+        self.info["direct"] == true
+    }
+
     pub fn bytes(&self) -> Option<f64> {
         self.info["filesize"].as_f64().or(self.info["filesize_approx"].as_f64())
     }
+}
+
+/// Whether it is a plain file or a page with one, on a site that yt-dlp knows nothing of.
+fn is_generic(info: &Value) -> bool {
+    ["Generic", "HTML5MediaEmbed"].iter().any(|name| info["extractor_key"] == *name)
 }
 
 impl<'a> Site<'a> {
@@ -80,8 +92,7 @@ impl<'a> Site<'a> {
             bail!("{} is a playlist, a channel or a page of several videos. Give the link of one video.", self.link);
         }
         // The id of a plain file is the end of its address, query and all, and it goes into the file's name.
-        let is_generic = ["Generic", "HTML5MediaEmbed"].iter().any(|name| info["extractor_key"] == *name);
-        if is_generic && self.link.to_string() != *url {
+        if is_generic(&info) && self.link.to_string() != *url {
             info["id"] = files::digest(url)[..8].into();
         }
         let mut page = Page::from_info(&info);
@@ -102,9 +113,7 @@ impl<'a> Site<'a> {
         let _ = Child::spawn(&mut command, self.task, move |line| sender.send(line.to_owned()).ok().and(None))
             .ok()?
             .printed();
-        let mut header = Header::default();
-        log.try_iter().for_each(|line| header.read(&line));
-        header.duration
+        Header::parse(&Vec::from_iter(log.try_iter()), address, &Metadata::default()).duration
     }
 
     /// Fetches the video, or only `part` of it, into `folder`, where a broken download is resumed. A part

@@ -13,6 +13,7 @@ use crate::base::time::{ROUNDING, to_millisecond};
 use crate::ops::library::footage::Footage;
 use crate::ops::library::picture_files::save;
 use crate::ops::watch;
+use crate::report::counted;
 use crate::report::sheet::layout::{Layout, Style};
 use crate::report::sheet::{Canvas, side_by_side};
 use crate::session::Outcome;
@@ -41,6 +42,9 @@ pub struct Comparison {
     pub differences: Vec<Difference>,
     /// How many screens the two have in common.
     pub shared_screens: usize,
+    /// One side is damaged, so part of it could not be compared.
+    #[serde(rename = "partial")]
+    pub is_partial: bool,
     /// None if nothing differs.
     pub sheet: Option<PathBuf>,
     pub warnings: Vec<String>,
@@ -66,6 +70,9 @@ pub fn compare(home: &Home, names: [&str; 2], out: Option<&Path>, task: &Task) -
         (it.session.about.stages.text != Outcome::Done).then(|| format!("Session {} has no screen text.", it.id))
     };
     let mut warnings = Vec::from_iter(stored.into_iter().filter_map(lack));
+    for (name, stored) in ["A", "B"].into_iter().zip(stored) {
+        warnings.extend(stored.session.all_warnings().map(|warning| format!("In {name}: {warning}")));
+    }
     if alignment.pairs.is_empty() {
         warnings.push("The two have no screen in common, so they may not be of the same task.".to_owned());
     } else if a == b {
@@ -74,13 +81,30 @@ pub fn compare(home: &Home, names: [&str; 2], out: Option<&Path>, task: &Task) -
     } else {
         warnings.push("The two differ in size, so their pictures were not compared.".to_owned());
     }
+    let lost = stored.map(|it| &it.session.damage[..]);
+    let unseen = comparison::drop_damaged(&mut differences, stories.each_ref(), &alignment, lost);
+    let is_partial = lost.iter().any(|lost| !lost.is_empty());
+    warnings.extend((unseen > 0).then(|| {
+        format!(
+            "Not compared: {} where one side is damaged. Record that side again.",
+            counted(unseen, "possible difference")
+        )
+    }));
     differences.sort_by(|x, y| (x.kind as u8).cmp(&(y.kind as u8)).then(x.b_time.total_cmp(&y.b_time)));
     let name = views::comparison_name(&first.id);
     let sheet = differences
         .first()
         .map(|_| save(home, &second, &name, &draw(home, stored, &differences, task)?, out))
         .transpose()?;
-    Ok(Comparison { shared_screens: alignment.pairs.len(), a: first.id, b: second.id, differences, sheet, warnings })
+    Ok(Comparison {
+        shared_screens: alignment.pairs.len(),
+        a: first.id,
+        b: second.id,
+        differences,
+        is_partial,
+        sheet,
+        warnings,
+    })
 }
 
 fn is_source(name: &str) -> bool {

@@ -1,7 +1,5 @@
 //! Writes a session into a folder as a bug report or a guide, with its pictures.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -41,7 +39,7 @@ pub struct Exported {
     pub warnings: Vec<String>,
 }
 
-/// No file in the folder is replaced: an export takes the first name that is free.
+/// It appears whole or not at all. No file in the folder is replaced: an export takes the first name that is free.
 pub fn export(home: &Home, request: &Request, task: &Task) -> Result<Exported> {
     let stored = Sessions::of(home).open(&request.session)?;
     let (session, mut footage) = (&stored.session, Footage::open(home, &stored, task)?);
@@ -49,7 +47,11 @@ pub fn export(home: &Home, request: &Request, task: &Task) -> Result<Exported> {
     let folder = std::path::absolute(files::expanded(&request.out.to_string_lossy()))?;
     let stem = free_stem(&folder, if request.format == Format::Bug { "bug" } else { "guide" });
     let export = export::export(session, &story, request.format, &stem)?;
-    std::fs::create_dir_all(&folder).with_context(|| format!("Could not make {}", folder.display()))?;
+    let (scratch, mut made) = (home.scratch()?, Vec::new());
+    let mut stage = |name: &str, content: &[u8]| {
+        let file = scratch.path().join(name);
+        files::replace(&file, content).map(|()| made.push(file))
+    };
     task.begin("Taking pictures");
     let mut figures = Vec::from_iter(&export.figures);
     figures.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -58,24 +60,20 @@ pub fn export(home: &Home, request: &Request, task: &Task) -> Result<Exported> {
     let mut waiting = figures.iter();
     footage.each(&times, ROUNDING, |frame| {
         let figure = waiting.next().context("There are more frames than were asked for")?;
-        create(&folder.join(&figure.file), &draw(frame, figure)?)
+        stage(&figure.file, &draw(frame, figure)?)
     })?;
     let path = folder.join(format!("{stem}.md"));
-    create(&path, export.markdown.as_bytes())?;
+    stage(&files::name_of(&path), export.markdown.as_bytes())?;
+    task.check()?;
+    files::create_all(&folder, &made).with_context(|| format!("Could not write in {}", folder.display()))?;
     let lack = footage.lack().map(|lack| format!("{lack}, so the pictures are the nearest kept frames."));
     Ok(Exported {
         session: stored.id.clone(),
         path,
         pictures: export.figures.iter().map(|it| folder.join(&it.file)).collect(),
         markdown: export.markdown,
-        warnings: lack.into_iter().collect(),
+        warnings: session.all_warnings().cloned().chain(lack).collect(),
     })
-}
-
-/// With the user's usual permissions, since it is made to be shared.
-fn create(path: &Path, content: &[u8]) -> Result<()> {
-    let written = File::create_new(path).and_then(|mut file| file.write_all(content));
-    written.with_context(|| format!("Could not write {}", path.display()))
 }
 
 fn free_stem(folder: &Path, name: &str) -> String {

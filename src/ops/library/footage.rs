@@ -1,11 +1,10 @@
 //! A session's pictures: every frame of its source while that is there, and otherwise the frames it kept.
 //! Secrets are blacked out in all of them.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 
+use crate::analysis::still;
 use crate::base::geometry::Rect;
 use crate::base::task::Task;
 use crate::base::time::TimeRange;
@@ -18,12 +17,19 @@ use crate::media::video::{Fit, Video};
 use crate::ops::library::picture_files::{in_home, open_picture};
 use crate::ops::library::redaction;
 use crate::ops::library::semaphore::Permit;
-use crate::session::FIRST_RELEASED_PIPELINE;
+use crate::ops::watch::ocr;
+use crate::report::markdown::code;
+use crate::session::Outcome;
+use crate::session::Session;
 use crate::session::frames::KeptFrame;
 use crate::session::motion::{Motion, MotionInterval};
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 use crate::store::sessions::Stored;
+use crate::story::secrets::Covers;
+use crate::text::factory::Ocr;
+use crate::text::recognize::effort::Effort;
+use crate::text::recognize::reader::LineReader;
 use crate::vision::activity::Activity;
 use crate::vision::change::ChangeMap;
 use crate::vision::convert::Pixels;
@@ -37,6 +43,7 @@ pub struct Footage<'a> {
     pub stored: &'a Stored,
     /// Or why it cannot be used.
     source: Result<Origin, String>,
+    covers: Covers,
     task: &'a Task,
     _permit: Permit,
 }
@@ -63,7 +70,7 @@ impl<'a> Footage<'a> {
         let _permit = Permit::wait(task)?;
         let source = find_source(stored, task).map_err(|error| format!("{error:#}"));
         task.check()?;
-        Ok(Self { home, stored, source, task, _permit })
+        Ok(Self { home, stored, source, covers: Covers::of(&stored.session), task, _permit })
     }
 
     /// Why only the kept frames can be had, if that is so.
@@ -118,8 +125,26 @@ impl<'a> Footage<'a> {
     /// frames are enlarged to the size of the source.
     pub fn each(&self, times: &[f64], slack: f64, mut each: impl FnMut(&Frame) -> Result<()>) -> Result<()> {
         if let Ok(origin) = &self.source {
-            let redacted =
-                |frame: &Frame| each(redaction::frame(&self.stored.session, frame).as_ref().unwrap_or(frame));
+            let (mut reader, home) = (None, self.home);
+            let redacted = |frame: &Frame| {
+                let boxes = match self.watched_at(frame) {
+                    Some(time) => self.covers.at(time),
+                    None if home.masks_secrets() && self.stored.session.about.stages.text == Outcome::Done => {
+                        let (ocr, reader) = match &mut reader {
+                            Some(reader) => reader,
+                            none => none.insert(open_reader(home)?),
+                        };
+                        let config = home.config()?;
+                        let open = |script: &_, _| ocr::open_script(home, &config, script, None);
+                        let (about, text) =
+                            (&self.stored.session.about, still::read(frame, ocr.detector(), reader, &open)?);
+                        let blank = Session::blank(String::new(), String::new(), about.source.clone(), about.range);
+                        redaction::covers(&Session { text, ..blank }).at(frame.time)
+                    }
+                    None => Vec::new(),
+                };
+                if boxes.is_empty() { each(frame) } else { each(&frame.blacked_out(&boxes)) }
+            };
             return pick(origin.decoding(), times, slack, self.task, redacted);
         }
         for kept in times.iter().filter_map(|&time| self.stored.session.frame_at(time)) {
@@ -130,9 +155,16 @@ impl<'a> Footage<'a> {
         Ok(())
     }
 
+    /// When the session saw `frame`, if it did. The frame that its range opens with may have begun much earlier.
+    fn watched_at(&self, frame: &Frame) -> Option<f64> {
+        let session = &self.stored.session;
+        let opening = session.frames.first().filter(|first| first.index == frame.index);
+        opening.map(|first| first.time).or(session.about.range.contains(frame.time).then_some(frame.time))
+    }
+
     pub fn kept(&self, frame: &KeptFrame) -> Result<RgbImage> {
         let image = open_picture(&in_home(self.home, &self.stored.path_of(frame))?)?;
-        Ok(redaction::image(&self.stored.session, frame.time, image))
+        Ok(redaction::black_out(image, &self.covers.at(frame.time), self.stored.session.picture_at(frame.time)))
     }
 
     /// What changes in `area` during `range`, from every frame.
@@ -157,15 +189,24 @@ impl<'a> Footage<'a> {
     }
 }
 
+fn open_reader(home: &Home) -> Result<(Ocr, LineReader)> {
+    let opened = ocr::open(home, &home.config()?, Effort::default()).and_then(|ocr| Ok((ocr.reader()?, ocr)));
+    let (reader, ocr) = opened.context("A frame outside the watched range must be read, to black out any secret")?;
+    Ok((ocr, reader))
+}
+
 /// The session's source, if it is still what was watched.
 pub fn probe_source(stored: &Stored, task: &Task) -> Result<Media> {
     let about = &stored.session.about;
-    let (source, path) = (&about.source, Path::new(&about.source.path));
-    ensure!(path.is_file(), "The source has moved or gone from {}", path.display());
+    let (source, path) = (&about.source, &about.source.file());
+    ensure!(path.is_file(), "The source has moved or gone from {}", code(&source.path));
     ensure!(about.capture.is_none() || !path.is_symlink(), "The capture's video is a link, which is not followed");
-    let changed = || format!("The source, {}, has changed since it was watched", path.display());
+    let changed = || format!("The source, {}, has changed since it was watched", code(&source.path));
     ensure!(about.is_legacy || fingerprint(path)? == about.content, changed());
     let mut media = probe(path, task)?;
+    if let Some(stream) = stored.session.decoding.stream {
+        media.choose_video(stream);
+    }
     if source.part.is_some() {
         media.set_in_whole(source.duration);
     }
@@ -181,11 +222,8 @@ pub fn probe_source(stored: &Stored, task: &Task) -> Result<Media> {
 fn find_source(stored: &Stored, task: &Task) -> Result<Origin> {
     let (about, media) = (&stored.session.about, probe_source(stored, task)?);
     let layout = Layout { width: about.source.width.max(1), height: about.source.height.max(1) };
-    let video = media.video.clone().context("The source has no picture")?;
-    // The first release stretched every picture, and its boxes are measured that way.
-    let video = match about.pipeline {
-        FIRST_RELEASED_PIPELINE => Video { layout, fit: Fit::Stretch, ..video },
-        _ => video.in_layout(layout),
-    };
+    let decoding = stored.session.decoding;
+    let video = media.video.as_ref().context("The source has no picture")?.turned(decoding.turns);
+    let video = if decoding.stretched { Video { layout, fit: Fit::Stretch, ..video } } else { video.in_layout(layout) };
     Ok(Origin { media, video, frame_index: FrameIndex::default() })
 }

@@ -18,6 +18,7 @@ use crate::session::Session;
 use crate::store::home::Home;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, SCREENSHOT_FILE};
 use crate::store::sessions::{Sessions, Stored};
+use crate::story::secrets::Covers;
 use crate::vision::picture;
 
 pub struct Request {
@@ -63,14 +64,14 @@ pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture>
         file.as_deref().and_then(|file| stored.session.frames.iter().find(|it| name_of(file) == Some(it.file())));
     let full = match (&file, kept) {
         (Some(file), None) => {
-            // These are stored as they were captured. Any other picture was redacted when it was made.
-            let image = match name_of(file).as_deref() {
-                Some(SCREENSHOT_FILE | BEFORE_FILE) => redaction::image(&stored.session, 0.0, open_picture(file)?),
-                Some(AFTER_FILE) => {
-                    redaction::image(&stored.session, stored.session.about.range.end, open_picture(file)?)
-                }
-                _ => open_picture(file)?,
+            // These may have been stored with masking off, or under rules that masked less.
+            let time = match name_of(file).as_deref() {
+                Some(SCREENSHOT_FILE | BEFORE_FILE) => Some(0.0),
+                Some(AFTER_FILE) => Some(stored.session.about.range.end),
+                _ => None,
             };
+            let boxes = time.map(|time| Covers::of(&stored.session).at(time)).unwrap_or_default();
+            let image = redaction::black_out(open_picture(file)?, &boxes, stored.session.picture_at(0.0));
             FullPicture { size: picture::bounds(&image), image, moment: None, warning: None }
         }
         _ => {
@@ -94,13 +95,13 @@ pub fn get_frame(home: &Home, request: &Request, task: &Task) -> Result<Picture>
     let part = crop.map(|crop| format!("-{crop}").replace(" at ", "-").replace(',', "-")).unwrap_or_default();
     Ok(Picture {
         path: save(home, &stored, &format!("{name}{part}.png"), &image, request.out.as_deref())?,
+        warnings: stored.session.warnings.iter().cloned().chain(full.warning).chain(just_missed).collect(),
         session: stored.id,
         time: full.moment.map(|(time, _)| time),
         index: full.moment.map(|(_, index)| index),
         width: image.width(),
         height: image.height(),
         crop,
-        warnings: full.warning.into_iter().chain(just_missed).collect(),
     })
 }
 

@@ -81,7 +81,8 @@ pub fn get_frames(home: &Home, session: &str, options: Options, out: Option<Path
     let stored = Sessions::of(home).open(session)?;
     let (sheet, image) = compose(&mut Footage::open(home, &stored, task)?, options, |_| Ok(None))?;
     let name = format!("sheet-{}.png", &digest(&serde_json::to_string(&sheet)?)[..8]);
-    Ok(Sheet { path: save(home, &stored, &name, &image, out.as_deref())?, ..sheet })
+    let warnings = [&stored.session.warnings[..], &sheet.warnings].concat();
+    Ok(Sheet { path: save(home, &stored, &name, &image, out.as_deref())?, warnings, ..sheet })
 }
 
 /// `keep` may save each frame shown, and say where. The sheet itself has no path yet.

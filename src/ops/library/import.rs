@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::base::files::name_of;
+use crate::base::files;
+use crate::base::files::{Visited, name_of};
 use crate::base::task::Task;
 use crate::report;
 use crate::search::index;
@@ -14,7 +15,7 @@ use crate::session::{About, Lack, Outcome};
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::{DEFAULT_NAME, Home};
 use crate::store::session_folder;
-use crate::store::session_folder::{REPORT_FILE, is_session};
+use crate::store::session_folder::{REPORT_FILE, is_remnant, is_session};
 use crate::store::sessions::{Sessions, Stored};
 
 #[derive(Default, Serialize)]
@@ -29,11 +30,13 @@ pub struct Import {
 pub struct Found {
     /// In this home.
     pub id: String,
+    #[serde(serialize_with = "files::lossy")]
     pub path: PathBuf,
 }
 
 #[derive(Serialize)]
 pub struct Failure {
+    #[serde(serialize_with = "files::lossy")]
     pub path: PathBuf,
     pub error: String,
 }
@@ -44,7 +47,7 @@ pub fn import(home: &Home, folders: &[PathBuf], task: &Task) -> Result<Import> {
     let mut found = Vec::new();
     for folder in folders {
         let folder = std::path::absolute(folder)?;
-        if !import.find(&folder, &mut found) {
+        if !import.find(&folder, &mut found, &mut Visited::default()) {
             import.failed.push(Failure { path: folder, error: "There is no session in it or below it.".to_owned() });
         }
     }
@@ -66,22 +69,32 @@ pub fn import(home: &Home, folders: &[PathBuf], task: &Task) -> Result<Import> {
 impl Import {
     /// Hidden folders are left out, since unfinished sessions are built in them. Returns false if there is nothing to
     /// tell of `folder`. The home of a shard that got no source is not a mistake.
-    fn find(&mut self, folder: &Path, found: &mut Vec<PathBuf>) -> bool {
+    fn find(&mut self, folder: &Path, found: &mut Vec<PathBuf>, visited: &mut Visited) -> bool {
+        if !visited.enter(folder) {
+            return true;
+        }
         if is_session(folder) {
             found.push(folder.to_owned());
             return true;
         }
+        if is_remnant(folder) {
+            let error = "It has no session.json. Copy the whole folder, or watch the recording again.".to_owned();
+            self.failed.push(Failure { path: folder.to_owned(), error });
+            return true;
+        }
+        // A link that leads nowhere may be to a home on a disk that is not there, so it is tried and reported.
+        let is_folder = |path: &PathBuf| path.is_dir() || !path.exists();
         let entries = match std::fs::read_dir(folder) {
-            Ok(entries) => entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())),
+            Ok(entries) => entries.flatten().map(|entry| entry.path()).filter(is_folder),
             Err(error) => {
                 self.failed.push(Failure { path: folder.to_owned(), error: format!("Could not open it: {error}") });
                 return true;
             }
         };
         let is_shown = |path: &PathBuf| !name_of(path).starts_with('.') || path.ends_with(DEFAULT_NAME);
-        let mut inner = Vec::from_iter(entries.map(|entry| entry.path()).filter(is_shown));
+        let mut inner = Vec::from_iter(entries.filter(is_shown));
         inner.sort();
-        inner.iter().filter(|inner| self.find(inner, found)).count() > 0 || folder.ends_with("sessions")
+        inner.iter().filter(|inner| self.find(inner, found, visited)).count() > 0 || folder.ends_with("sessions")
     }
 }
 
@@ -90,7 +103,7 @@ fn copy_once(home: &Home, folder: &Path, known: &mut HashMap<String, String>) ->
     let (sessions, session) = (Sessions::of(home), session_folder::load(folder)?);
     let identity = identity(&session.about, folder)?;
     let twin = known.get(&identity).map(String::as_str);
-    let is_as_good = |own: Stored| own.has_its_frames() && !is_fuller(&session.about, &own.session.about);
+    let is_as_good = |own: Stored| own.has_its_pictures() && !is_fuller(&session.about, &own.session.about);
     if let Some(id) = twin.filter(|id| sessions.peek(id).is_ok_and(is_as_good)) {
         return Ok((id.to_owned(), false));
     }
@@ -99,9 +112,10 @@ fn copy_once(home: &Home, folder: &Path, known: &mut HashMap<String, String>) ->
     session_folder::copy(folder, &staged).context("Could not copy it")?;
     // The copy is what is checked, since the original may be changing.
     let copy = Stored::new(staged.clone(), session_folder::load(&staged)?);
-    let source = copy.session.about.capture.as_ref().map(|_| &copy.session.about.source.path);
-    let is_whole = copy.has_its_frames() && source.is_none_or(|source| Path::new(source).exists());
-    ensure!(is_whole, "Some of its pictures are missing. Copy the whole folder, or watch the recording again.");
+    ensure!(
+        copy.has_its_pictures(),
+        "Some of its pictures are missing or cut short. Copy the whole folder, or watch the recording again."
+    );
     let id = sessions.adopt(&staged, &name_of(folder), twin, report::whole)?;
     known.insert(identity, id.clone());
     Ok((id, true))

@@ -38,6 +38,8 @@ pub struct RecordingEntry {
     pub duration: Option<f64>,
     pub watched: bool,
     pub session: Option<String>,
+    /// It shows or speaks a secret that its session masks.
+    pub has_secrets: bool,
 }
 
 #[derive(Serialize)]
@@ -45,6 +47,7 @@ pub struct SessionEntry {
     pub id: String,
     pub folder: PathBuf,
     pub source: String,
+    pub has_secrets: bool,
     pub duration: f64,
     pub range: TimeRange,
     pub age_seconds: u64,
@@ -80,6 +83,7 @@ fn describe(recording: &VideoFile, sessions: &[Listed], task: &Task) -> Recordin
         duration: session
             .map(|listed| listed.about.source.duration)
             .or_else(|| Some(probe(&recording.path, task).ok()?.duration)),
+        has_secrets: session.is_some_and(|listed| listed.about.source.has_secrets),
         watched: session.is_some(),
         session: session.map(|listed| listed.id.clone()),
     }
@@ -92,6 +96,7 @@ impl From<Listed> for SessionEntry {
             id,
             folder,
             source: about.source.name().to_owned(),
+            has_secrets: about.source.has_secrets,
             duration: about.source.duration,
             range: about.range,
             age_seconds,

@@ -15,6 +15,8 @@ use crate::report::viewer::{Playable, Still};
 use crate::store::home::Home;
 use crate::store::sessions::{Sessions, Stored};
 use crate::store::views;
+use crate::story::Story;
+use crate::story::steps::Step;
 use crate::vision::picture;
 
 /// Browsers cannot seek rightly in a file whose clock starts later than this many seconds, so they are given a copy.
@@ -43,19 +45,25 @@ pub fn open(home: &Home, session: &str, in_browser: bool, task: &Task) -> Result
     task.check()?;
     let path = views::save(home, &stored.id, "index.html", viewer::page(&stored, &playable, &stills)?.as_bytes())?;
     let failure = in_browser.then(|| desktop::browse(&path).err()).flatten();
-    let warnings = failure.map(|error| format!("{error}. Open the page yourself.")).into_iter().collect();
+    let failure = failure.map(|error| format!("{error}. Open the page yourself."));
+    let warnings = stored.session.all_warnings().cloned().chain(failure).collect();
     Ok(Opened { session: stored.id, path, warnings })
 }
 
 fn playable(home: &Home, stored: &Stored, media: &Media, task: &Task) -> Result<Playable> {
     // Browsers disagree about the clock of a file that begins in the middle of a video.
     ensure!(stored.session.about.source.part.is_none(), "Only a part of the video was downloaded");
+    let is_edited = media.video.as_ref().is_some_and(|video| video.shown.is_some());
+    ensure!(!is_edited, "The video was trimmed in a way that players get wrong");
     let (is_matroska, is_mp4) = (media.container.starts_with("matroska"), media.container.starts_with("mov"));
-    let is_copied = media.origin > LATEST_ORIGIN;
+    // They also play only the first video track, and the first of several recordings that were glued together.
+    let has_rival =
+        media.other_videos.iter().zip(media.video.iter().cycle()).any(|(other, own)| other.stream < own.stream);
+    let is_copied = media.origin > LATEST_ORIGIN || media.is_glued || has_rival;
     let path = if is_copied {
         ensure!(
             media.path.metadata()?.len() <= LARGEST_COPY,
-            "The video's clock does not start at 0, and it is over 1 GB"
+            "A browser would need a copy of the video, which is over 1 GB"
         );
         task.begin("Copying the video for the browser");
         let scratch = home.scratch()?;
@@ -67,7 +75,7 @@ fn playable(home: &Home, stored: &Stored, media: &Media, task: &Task) -> Result<
         } else {
             "video.mp4"
         });
-        remux::from_zero(&media.path, &copy, task)?;
+        remux::from_zero(media, &copy, task)?;
         views::move_in(home, &stored.id, &copy)?
     } else {
         media.path.clone()
@@ -82,7 +90,7 @@ fn playable(home: &Home, stored: &Stored, media: &Media, task: &Task) -> Result<
     })
 }
 
-/// Frames that show the lines which no kept frame does.
+/// Frames that show the steps, and the lines which no kept frame does.
 fn stills(home: &Home, stored: &Stored, task: &Task) -> Result<Vec<Still>> {
     let (config, mut footage, session) = (home.config()?, Footage::open(home, stored, task)?, &stored.session);
     let mut unseen = Vec::from_iter(session.text.iter().filter(|span| session.frame_showing(span).is_none()));
@@ -92,7 +100,10 @@ fn stills(home: &Home, stored: &Stored, task: &Task) -> Result<Vec<Still>> {
     for span in unseen.into_iter().filter(|_| footage.lack().is_none()) {
         times.extend(times.last().is_none_or(|&time| time >= span.end - ROUNDING).then_some(span.start));
     }
-    let times = Vec::from_iter(times.iter().rev().copied().step_by(times.len().div_ceil(MOST_STILLS).max(1)));
+    let story = Story::of(session, session.about.range);
+    times.extend(story.steps().iter().map(Step::best_seen_at).filter(|_| footage.lack().is_none()));
+    times.sort_by(f64::total_cmp);
+    let times = Vec::from_iter(times.iter().copied().step_by(times.len().div_ceil(MOST_STILLS).max(1)));
     let Some(&last) = times.last() else { return Ok(Vec::new()) };
     task.begin("Taking frames for the page");
     footage.times_until(last)?;

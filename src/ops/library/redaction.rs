@@ -1,37 +1,46 @@
-//! Blacks out, in the pictures that are handed out, the lines whose secrets are masked in the text.
+//! Blacks out, in every picture that we write, the lines whose secrets are masked in the text.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use image::RgbImage;
 
-use crate::ops::library::picture_files::{open_picture, save};
+use crate::base::files;
+use crate::base::geometry::Rect;
+use crate::ops::library::picture_files::open_picture;
 use crate::session::Session;
-use crate::store::home::Home;
-use crate::store::sessions::Stored;
-use crate::story::secrets::boxes_at;
-use crate::vision::frame::Frame;
+use crate::store::masking::mask_secrets;
+use crate::story::secrets::Covers;
 use crate::vision::picture;
 
-/// None if it shows no secret.
-pub fn frame(session: &Session, frame: &Frame) -> Option<Frame> {
-    Some(boxes_at(session, frame.time)).filter(|boxes| !boxes.is_empty()).map(|boxes| frame.blacked_out(&boxes))
+/// For a session that has not been masked yet.
+pub fn covers(session: &Session) -> Covers {
+    let mut masked = session.clone();
+    mask_secrets(&mut masked);
+    Covers::of(&masked)
 }
 
-/// `image` shows the whole picture at `time`, at any scale.
-pub fn image(session: &Session, time: f64, mut image: RgbImage) -> RgbImage {
+/// `image` shows the whole of `picture` at any scale, and `boxes` are measured in that.
+pub fn black_out(mut image: RgbImage, boxes: &[Rect], picture: Rect) -> RgbImage {
     let size = picture::bounds(&image);
-    for secret in boxes_at(session, time) {
-        picture::paint(&mut image, secret.rescale(session.picture_at(time), size), |_| [0; 3]);
-    }
+    boxes.iter().for_each(|secret| picture::paint(&mut image, secret.rescale(picture, size), |_| [0; 3]));
     image
 }
 
-/// A screenshot's own file, or a copy among its views if it shows a secret.
-pub fn screenshot(home: &Home, stored: &Stored) -> Result<PathBuf> {
-    let source = Path::new(&stored.session.about.source.path);
-    if boxes_at(&stored.session, 0.0).is_empty() {
-        return Ok(source.to_owned());
+/// Frames are saved as they pass, before their text is read, so those in `folder` that show a secret are written again.
+pub fn kept_frames(session: &Session, covers: &Covers, folder: &Path, quality: u8) -> Result<()> {
+    for frame in &session.frames {
+        let (boxes, path) = (covers.at(frame.time), folder.join(frame.file()));
+        if !boxes.is_empty() {
+            let image = black_out(open_picture(&path)?, &boxes, session.picture_at(frame.time));
+            files::replace(&path, &picture::encode_jpeg(&image, quality)?)?;
+        }
     }
-    save(home, stored, "frame-1.png", &image(&stored.session, 0.0, open_picture(source)?), None)
+    Ok(())
+}
+
+/// `image` is a capture's picture at `time`, at full size.
+pub fn captured_png(session: &Session, time: f64, image: RgbImage) -> Result<Vec<u8>> {
+    let boxes = if session.about.redacted { covers(session).at(time) } else { Vec::new() };
+    picture::png(&black_out(image, &boxes, session.picture_at(time)))
 }

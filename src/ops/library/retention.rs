@@ -7,8 +7,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::config::Config;
-use crate::base::files::name_of;
+use crate::base::files::{entries, name_of};
 use crate::base::task::Task;
+use crate::ops::watch::beside::can_transcribe_again;
+use crate::ops::watch::source;
 use crate::report::markdown::plain;
 use crate::search::index;
 use crate::session::About;
@@ -18,7 +20,7 @@ use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 use crate::store::jobs::Jobs;
 use crate::store::sessions::{Listed, Sessions};
-use crate::store::views;
+use crate::store::{session_folder, views};
 
 /// More sessions than this are removed at once only when the user asks.
 const MOST_UNASKED: usize = 10;
@@ -33,8 +35,14 @@ pub struct Pruned {
 pub struct Forgotten {
     pub id: String,
     pub downloads: Vec<PathBuf>,
-    /// The files in its folder that were not part of it.
-    pub kept: Vec<PathBuf>,
+    /// The files in its folder that are not known to be part of it.
+    pub kept: Vec<String>,
+    /// It could not be read, so screenmind may have made some of those.
+    pub was_damaged: bool,
+    /// The copies of its video among the user's recordings, as `record_start` saves one.
+    pub copies: Vec<String>,
+    /// They show or speak a secret.
+    pub has_secrets: bool,
 }
 
 /// Each has a limit of its own, so that what is made often or can be made again does not push out what cannot.
@@ -46,12 +54,13 @@ enum Category {
 }
 
 impl Category {
-    /// None for a session whose source is gone. It is neither counted nor removed.
+    /// None for what a person showed, and for a session whose source is gone. It is neither counted nor removed.
     fn of(about: &About) -> Option<Self> {
-        match about.capture.as_ref().map(|capture| capture.kind) {
-            Some(Kind::Recording) => Some(Self::Recording),
-            Some(Kind::Screenshot | Kind::Wait) => Some(Self::Screenshot),
-            None => Path::new(&about.source.path).is_file().then_some(Self::Watched),
+        match about.capture.as_ref().map(|capture| (capture.kind, capture.attended)) {
+            Some((_, true)) => None,
+            Some((Kind::Recording, _)) => Some(Self::Recording),
+            Some((Kind::Screenshot | Kind::Wait, _)) => Some(Self::Screenshot),
+            None => about.source.file().is_file().then_some(Self::Watched),
         }
     }
 
@@ -122,9 +131,11 @@ fn excess(
     let mut hashes = HashMap::new();
     let is_removable = |listed: &&&Listed| {
         let About { source, content, .. } = &listed.about;
-        let hash = || fingerprint(Path::new(&source.path)).ok();
-        category != Category::Watched
-            || hashes.entry(source.path.clone()).or_insert_with(hash).as_ref() == Some(content)
+        let hash = || fingerprint(&source.file()).ok();
+        let has_source = category != Category::Watched
+            || hashes.entry(source.path.clone()).or_insert_with(hash).as_ref() == Some(content);
+        // What a damaged session's folder holds is not known.
+        has_source && session_folder::load(&listed.folder).is_ok_and(|session| can_transcribe_again(&session))
     };
     let oldest = members.iter().filter(|listed| !is_spared(&listed.id)).take(members.len().saturating_sub(limit));
     oldest.filter(is_removable).take(most).map(|listed| listed.id.clone()).collect()
@@ -134,12 +145,26 @@ pub fn forget(home: &Home, name: &str, task: &Task) -> Result<Forgotten> {
     let sessions = Sessions::of(home);
     let id = sessions.identify_exactly(name)?;
     let (removed, others): (Vec<_>, Vec<_>) = sessions.list()?.into_iter().partition(|listed| listed.id == id);
-    let kept = sessions.discard(&id)?;
+    let stored = sessions.peek(&id).ok();
+    let copies = stored.iter().flat_map(|stored| copies_of(home, &stored.session.about)).collect();
+    let kept = sessions.discard(&id)?.iter().map(|file| file.to_string_lossy().into_owned()).collect();
     let downloads = remove_derived(home, &[&id], (&removed, &others), u64::MAX)?;
     Jobs::of(home).drop_results_of(&id);
     crate::ops::live::control::drop_results_of(home, &id);
     index::sync(home, task)?;
-    Ok(Forgotten { id, downloads, kept })
+    let has_secrets = stored.as_ref().is_some_and(|stored| stored.session.about.source.has_secrets);
+    Ok(Forgotten { id, downloads, kept, was_damaged: stored.is_none(), copies, has_secrets })
+}
+
+/// They are known by their content, so one that was renamed is found too.
+fn copies_of(home: &Home, about: &About) -> Vec<String> {
+    let bytes = about.capture.as_ref().and_then(|_| Some(about.source.file().metadata().ok()?.len()));
+    let folders = bytes.and(home.config().ok()).map(|config| source::folders(&config)).unwrap_or_default();
+    let is_copy = |file: &PathBuf| {
+        file.metadata().ok().map(|it| it.len()) == bytes && fingerprint(file).is_ok_and(|it| it == about.content)
+    };
+    let copies = folders.iter().flat_map(|folder| entries(folder)).filter(is_copy);
+    copies.map(|file| file.to_string_lossy().into_owned()).collect()
 }
 
 /// Removes the views of `ids`. A download goes with the last session made from it, or when they pass `most_bytes`.

@@ -1,7 +1,7 @@
 //! Searching every session.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -11,6 +11,7 @@ use crate::base::task::Task;
 use crate::base::time::Since;
 use crate::ops::cores;
 use crate::ops::library::related::Related;
+use crate::report::markdown::{clipped, code};
 use crate::search::index::{Entry, Tables};
 use crate::search::lines::Kind;
 use crate::search::partial::PassageId;
@@ -20,6 +21,8 @@ use crate::store::home::Home;
 use crate::store::sessions::Sessions;
 
 pub const DEFAULT_LIMIT: usize = 10;
+/// In characters. `read` has the rest.
+const LONGEST_WARNING: usize = 300;
 
 pub struct Request {
     pub query: String,
@@ -54,6 +57,8 @@ pub enum How {
 pub struct Hit {
     pub session: String,
     pub source: String,
+    /// The source shows or speaks a secret that the session masks.
+    pub has_secrets: bool,
     pub title: Option<String>,
     /// When the session was made, in Unix time.
     pub created: i64,
@@ -119,8 +124,23 @@ pub fn search(home: &Home, request: &Request, task: &Task) -> Result<Results> {
                 results.hits.push(hit(tables, &sessions, entry, &in_passage(tables, ranked.id, &words)?, how)?);
             }
         }
+        let is_named = |entry: &&Entry| only.is_some() || results.hits.iter().any(|hit| hit.session == entry.id);
+        let inherited = source_warnings(entries.iter().filter(is_named));
+        results.warnings.extend(inherited);
         Ok(results)
     })
+}
+
+/// Each once, with the sessions that have it.
+fn source_warnings<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<String> {
+    let mut sessions = BTreeMap::<&str, Vec<String>>::new();
+    for entry in entries {
+        entry.warnings.lines().for_each(|warning| sessions.entry(warning).or_default().push(code(&entry.id)));
+    }
+    sessions
+        .iter()
+        .map(|(warning, ids)| format!("In {}: {}", ids.join(", "), clipped(warning, LONGEST_WARNING)))
+        .collect()
 }
 
 fn best<'a>(
@@ -165,6 +185,7 @@ fn hit(tables: &Tables, sessions: &Sessions, entry: &Entry, found: &Match, how: 
     Ok(Hit {
         session: entry.id.clone(),
         source: entry.source.clone().unwrap_or_default(),
+        has_secrets: entry.has_secrets,
         title: entry.title.clone(),
         created: entry.created.unwrap_or_default(),
         time: line.start,

@@ -95,8 +95,19 @@ impl<'a> CaptureSession<'a> {
         let mut session = Session::blank(String::new(), String::new(), Source::from(media), range);
         let (video, task) = (media.video.as_ref().context("Nothing was captured")?, &Task::default());
         let Self { home, options, .. } = self;
-        FramePass { home, media, video, range, config: &config, options, budget, folder: &folder, task }
-            .fill(&mut session)?;
+        FramePass {
+            home,
+            media,
+            video,
+            range,
+            config: &config,
+            options,
+            budget,
+            may_be_turned: false,
+            folder: &folder,
+            task,
+        }
+        .fill(&mut session)?;
         Ok(session)
     }
 

@@ -65,7 +65,7 @@ pub fn finish(home: &Home) -> Result<()> {
 
 /// Returns the mark's time.
 pub fn mark(home: &Home) -> Result<f64> {
-    open_ended(home)?.mark()
+    open_ended(home)?.mark(0.0)
 }
 
 /// Ends the recording in progress and returns it, or returns the last that ended by itself or was cut off.
@@ -95,7 +95,8 @@ fn salvage(home: &Home, recording: &Recording) -> Result<Outcome> {
         recording.remove();
         bail!("The recorder ended before it had captured anything.");
     };
-    let ending = RecordingEnd { ended: Ending::Killed, end: None, warnings: info.warnings.clone(), began_blank: false };
+    let ending =
+        RecordingEnd { ended: Ending::Killed, end: None, warnings: info.health.warnings.clone(), began_blank: false };
     Finalizer { home, config: &home.config()?, recording, info: &info, ending, style: Style::default() }.finalize(None)
 }
 

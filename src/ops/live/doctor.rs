@@ -54,7 +54,7 @@ pub fn doctor(home: &Home, target: &Target, task: &Task) -> Result<Diagnosis> {
         let (scratch, target) = (home.scratch()?, Target { delay: None, ..target.clone() });
         let mut capturer = Capturer::open(&target, Purpose::Motion { fps: FPS }, &config, &home.permissions(), task)?;
         let mut encoder = Encoder::start(Output::File(&scratch.path().join("trial.mkv")), capturer.layout, FPS)?;
-        let ended = recorder::record(&mut capturer, &mut encoder, FPS, |now, _| {
+        let ended = recorder::record(&mut capturer, &mut encoder, FPS, |_, now, _| {
             Ok((now >= SECONDS).then_some(Ending::Completed))
         });
         let frames = encoder.times.len();

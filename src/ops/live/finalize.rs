@@ -173,10 +173,19 @@ impl Finalizer<'_> {
         });
         let own = [failure, is_blank.then(|| BLANK.to_owned()), shortfall].into_iter().flatten();
         let (backend, target, ended) = (info.backend, info.target.clone(), ending.ended.clone());
+        let attended = info.mode.is_attended();
         let label = CaptureInfo {
             name: if info.window_seconds.is_some() { "replay" } else { "recording" },
             started,
-            capture: Capture { kind: Kind::Recording, backend, target, audio: info.audio.clone(), pace, ended },
+            capture: Capture {
+                kind: Kind::Recording,
+                backend,
+                target,
+                audio: info.audio.clone(),
+                attended,
+                pace,
+                ended,
+            },
             warnings: own.chain(ending.warnings.iter().cloned()).collect(),
         };
         let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;

@@ -21,7 +21,7 @@ use crate::screen::target::Target;
 use crate::screen::{Purpose, recorder};
 use crate::session::capture::Ending;
 use crate::store::home::Home;
-use crate::store::recordings::{Mode, Recording, RecordingInfo, unix_time};
+use crate::store::recordings::{Health, Mode, Recording, RecordingInfo, unix_time};
 
 const DEFAULT_FPS: f64 = 15.0;
 const MOST_FPS: f64 = 120.0;
@@ -63,7 +63,7 @@ pub fn record(home: &Home, request: &Request, started: impl FnOnce(&RecordingInf
     let config = home.config()?;
     let plan = Plan::new(request, &config)?;
     let (recording, lock) = Recording::begin(home, request.mode)?;
-    let has_page = matches!(request.mode, Mode::Observe | Mode::Replay);
+    let has_page = request.mode.is_attended();
     let page =
         has_page.then(|| ControlPage::serve(recording.clone())).transpose().inspect_err(|_| recording.remove())?;
     let outcome = Recorder { home, config: &config, request, plan, recording: &recording, page: page.as_ref(), task }
@@ -188,18 +188,23 @@ impl Recorder<'_> {
     ) -> Result<(RecordingEnd, Vec<f64>)> {
         let Self { plan, recording, page, task, .. } = self;
         let began_blank = is_blank(&capturer.still()?);
-        let mut audio = AudioRecorder::start(self.request.audio, self.config, &recording.audio());
+        let mut audio = AudioRecorder::start(self.request.audio, self.config, capturer.backend, &recording.audio());
         let mut encoder = Encoder::start(output, capturer.layout, plan.fps)?;
-        let (mut unannounced, mut trimmed) = (Some((self.info(capturer, &audio), started)), 0.0);
+        let (mut info, mut unannounced, mut trimmed) = (self.info(capturer, &audio), Some(started), 0.0);
         let mut log =
             (self.config.log_input && capturer.log_input()).then(|| recording.begin_input_log()).transpose()?;
         let mut append = |events: Vec<_>| log.as_mut().map_or(Ok(()), |log| log.append(&events));
         task.begin("Recording");
-        let mut ended = recorder::record(capturer, &mut encoder, plan.fps, |now, input| {
+        let mut ended = recorder::record(capturer, &mut encoder, plan.fps, |capturer, now, input| {
             let audio_lead = audio.origin.elapsed().as_secs_f64() - now;
             append(input)?;
-            if let Some((info, started)) = unannounced.take() {
-                self.announce(&RecordingInfo { started: unix_time() - now, audio_lead, ..info }, started)?;
+            let health = self.health(capturer, &mut audio);
+            if let Some(started) = unannounced.take() {
+                (info.started, info.audio_lead, info.health) = (unix_time() - now, audio_lead, health);
+                self.announce(&info, started)?;
+            } else if health != info.health {
+                info.health = health;
+                self.publish(&info)?;
             }
             if let Some(window) = plan.window_seconds.filter(|_| now >= trimmed + 1.0) {
                 let marks = recording.marks();
@@ -215,16 +220,16 @@ impl Recorder<'_> {
             Ok(ended.or((now >= plan.limit).then(|| plan.at_limit.clone())))
         });
         let (end, times) = (capturer.elapsed(), std::mem::take(&mut encoder.times));
-        let audio_warnings = [audio.warnings.clone(), audio.finish()].concat();
+        let audio_warnings = audio.finish();
         if let Err(error) = append(capturer.take_input(true)) {
             ended = Ending::Failed(format!("{error:#}"));
         }
-        page.inspect(|page| page.tell_ended(&ended));
+        page.inspect(|page| page.tell_ended(&ended, end));
         task.announce(None);
         task.begin("Finishing");
         if let Err(error) = encoder.finish() {
             ended = Ending::Failed(format!("{error:#}"));
-            page.inspect(|page| page.tell_ended(&ended));
+            page.inspect(|page| page.tell_ended(&ended, end));
         }
         if unannounced.is_some() || recording.is_empty() {
             recording.remove();
@@ -247,18 +252,31 @@ impl Recorder<'_> {
             window_seconds: self.plan.window_seconds,
             output_name: self.plan.output_name.clone(),
             control_page: self.page.map(|page| page.url.clone()),
-            warnings: [self.plan.warnings.clone(), capturer.warnings(), audio.warnings.clone()].concat(),
+            health: Health::default(),
         }
     }
 
-    fn announce(&self, info: &RecordingInfo, started: impl FnOnce(&RecordingInfo)) -> Result<()> {
-        self.recording.set_info(info)?;
+    fn health(&self, capturer: &Capturer, audio: &mut AudioRecorder) -> Health {
+        let warnings =
+            [self.plan.warnings.clone(), capturer.warnings(), audio.warnings(), Vec::from_iter(audio.silence())];
+        Health { warnings: warnings.concat(), audio_stopped: audio.stopped(), hidden_since: capturer.hidden_since() }
+    }
+
+    /// To other processes, the control page and the terminal.
+    fn publish(&self, info: &RecordingInfo) -> Result<()> {
+        self.task.warn(info.health.warnings.clone());
         if let Some(url) = &info.control_page {
             let mark = if info.mode == Mode::Replay { "Mark (or run `screenmind mark`), then " } else { "" };
-            self.task.announce(Some(format!(
-                "Recording{}. Press {mark}Finish (or run `screenmind finish`) at {url}",
-                sound(&info.audio)
-            )));
+            let sound = sound(&info.live_audio());
+            self.task
+                .announce(Some(format!("Recording{sound}. Press {mark}Finish (or run `screenmind finish`) at {url}")));
+        }
+        self.recording.set_info(info)
+    }
+
+    fn announce(&self, info: &RecordingInfo, started: impl FnOnce(&RecordingInfo)) -> Result<()> {
+        self.publish(info)?;
+        if let Some(url) = &info.control_page {
             // The address has been given, so a missing browser is no failure.
             let _ = desktop::browse(url);
         }
@@ -271,12 +289,14 @@ impl Controls for Recording {
     fn state(&self) -> State {
         let info = self.info();
         let (elapsed, limit) = info.as_ref().map_or((0.0, 0.0), |info| (info.elapsed(), info.limit));
-        let sound = info.as_ref().map(|info| sound(&info.audio)).unwrap_or_default();
-        State { elapsed, limit, sound, window: info.and_then(|info| info.window_seconds), marks: self.marks() }
+        let sound = info.as_ref().map(|info| sound(&info.live_audio())).unwrap_or_default();
+        let (window, Health { warnings, hidden_since, .. }) =
+            info.map(|it| (it.window_seconds, it.health)).unwrap_or_default();
+        State { elapsed, limit, sound, window, marks: self.marks(), warnings, is_hidden: hidden_since.is_some() }
     }
 
-    fn mark(&self) -> Result<()> {
-        Recording::mark(self).map(drop)
+    fn mark(&self, delay: f64) -> Result<()> {
+        Recording::mark(self, delay).map(drop)
     }
 
     fn finish(&self) -> Result<()> {

@@ -26,7 +26,7 @@ const HELD_FOR: f64 = 1.0;
 
 pub struct Screenshot {
     pub stored: Stored,
-    /// The session's source, or a copy with its secrets blacked out.
+    /// The session's source, with its secrets blacked out.
     pub picture: PathBuf,
     pub notes: Vec<String>,
 }
@@ -40,7 +40,15 @@ pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screensho
     let label = CaptureInfo {
         name: "screenshot",
         started,
-        capture: Capture { kind: Kind::Screenshot, backend, target, audio: Vec::new(), pace, ended: Ending::Completed },
+        capture: Capture {
+            kind: Kind::Screenshot,
+            backend,
+            target,
+            audio: Vec::new(),
+            attended: false,
+            pace,
+            ended: Ending::Completed,
+        },
         warnings: is_blank(&image).then(|| BLANK.to_owned()).into_iter().chain(capturer.warnings()).collect(),
     };
     drop(capturer);
@@ -51,9 +59,10 @@ pub fn screenshot(home: &Home, target: &Target, task: &Task) -> Result<Screensho
     let mut media = probe(&path, task)?;
     media.duration = HELD_FOR;
     let session = capture.analyse(&media, TimeRange { start: 0.0, end: HELD_FOR })?;
+    files::replace(&path, &redaction::captured_png(&session, 0.0, image)?)?;
     let stored = capture.publish(capture.stage(session, &path, &label)?, &label)?;
     Ok(Screenshot {
-        picture: redaction::screenshot(home, &stored)?,
+        picture: stored.folder.join(SCREENSHOT_FILE),
         notes: tidy(home, &config, |id| id == stored.id)?,
         stored,
     })

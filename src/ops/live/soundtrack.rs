@@ -11,15 +11,13 @@ use crate::media::probe::probe;
 use crate::media::remux::{RawTrack, to_mp4};
 use crate::ops::live::capture_session::CaptureSession;
 use crate::ops::watch::transcript::{Preference, ScreenText, Transcriber};
+use crate::screen::audio::SILENCE;
 use crate::screen::audio::device::cure;
 use crate::screen::audio::pieces::{Pieces, RATE};
 use crate::session::Session;
 use crate::store::home::Home;
 use crate::store::recordings::{Recording, RecordingInfo};
 use crate::store::session_folder::VIDEO_FILE;
-
-/// Of 32,768. A room is louder than this, so the device is muted or denied.
-const SILENCE: u16 = 8;
 
 /// Makes the session's video of `video`, which holds `held` of the recording. Returns warnings about silent tracks.
 pub fn remux(

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::analysis::wait_condition::{Criteria, Matcher, WaitCondition, WaitResult};
 use crate::base::config::Config;
 use crate::base::files;
-use crate::base::system::rename;
 use crate::base::task::Task;
 use crate::media::remux;
+use crate::ops::library::redaction;
 use crate::ops::live::capture_session::{CaptureInfo, CaptureSession, tidy};
 use crate::ops::live::finalize::{BLANK, end_at};
 use crate::ops::live::polling::{OPENING_END, Polled, Polling, look};
@@ -25,6 +25,7 @@ use crate::store::home::Home;
 use crate::store::recordings::unix_time;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, VIDEO_FILE};
 use crate::store::sessions::Stored;
+use crate::story::secret_fields;
 use crate::text::one_shot::OneShotOcr;
 use crate::text::recognize::effort::Effort;
 use crate::vision::picture;
@@ -72,7 +73,6 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let (outcome, session) = capture.follow(&video, (capturer.layout, plan.limit), |growing| {
         let mut encoder = Encoder::start(Output::File(&video), capturer.layout, 1.0)?;
         encoder.write(first.time, first.data.clone())?;
-        files::replace(&capture.file(BEFORE_FILE), &picture::png(&before)?)?;
         let outcome = Polling { limit: plan.limit, interval: plan.interval, task }.run(
             WaitCondition::new(first, plan.criteria.clone(), ocr),
             &mut capturer,
@@ -81,17 +81,16 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
         encoder.finish()?;
         drop(growing);
         remux::to_mp4(&video, &[], &capture.file(VIDEO_FILE), started, task)?;
-        files::replace(
-            &capture.file(AFTER_FILE),
-            &picture::png(&picture::rgb(outcome.condition.latest(), u32::MAX)?)?,
-        )?;
         anyhow::Ok(outcome)
     });
     let (Polled { condition, looks, ended }, mut session) = (outcome?, session?);
     end_at(&mut session, condition.latest().time);
+    let after = picture::rgb(condition.latest(), u32::MAX)?;
     let mut result = condition.conclude(&session.text);
     if config.mask_secrets {
-        result.mask_secrets();
+        let typing = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
+        let in_fields = secret_fields::contents(&session.text, typing).into_iter();
+        result.mask_secrets(&Vec::from_iter(in_fields.map(|at| session.text[at].text.as_str())));
     }
     let is_blank = is_blank(&before) && result.trigger.is_none();
     let steady = &looks[looks.iter().rposition(|&time| time < OPENING_END).unwrap_or(0)..];
@@ -104,13 +103,16 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
             backend: capturer.backend,
             target: capturer.area.clone(),
             audio: Vec::new(),
+            attended: false,
             pace,
             ended,
         },
         warnings: is_blank.then(|| BLANK.to_owned()).into_iter().chain(capturer.warnings()).collect(),
     };
     let staged = capture.stage(session, &capture.file(VIDEO_FILE), &label)?;
-    [BEFORE_FILE, AFTER_FILE].iter().try_for_each(|name| rename(capture.file(name), staged.folder.join(name)))?;
+    for (name, time, image) in [(BEFORE_FILE, 0.0, before), (AFTER_FILE, staged.session.about.range.end, after)] {
+        files::replace(&staged.folder.join(name), &redaction::captured_png(&staged.session, time, image)?)?;
+    }
     let stored = capture.publish(staged, &label)?;
     let notes = [plan.notes, tidy(home, &config, |id| id == stored.id)?].concat();
     Ok(Waited { before: stored.folder.join(BEFORE_FILE), after: stored.folder.join(AFTER_FILE), stored, result, notes })

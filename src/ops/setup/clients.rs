@@ -11,6 +11,20 @@ use crate::base::files::{entries, expanded, name_of};
 /// What capture needs on Linux.
 const DESKTOP_VARIABLES: [&str; 5] =
     ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
+/// What downloads and models need. Codex withholds these too.
+const NETWORK_VARIABLES: [&str; 11] = [
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "HF_ENDPOINT",
+    "HF_TOKEN",
+];
 /// These are the user's choice, so the server gets the values that they have now.
 const OWN_VARIABLES: [&str; 3] = ["SCREENMIND_HOME", "SCREENMIND_MODELS", "SCREENMIND_PROGRAMS"];
 
@@ -64,10 +78,9 @@ impl Client {
     /// A display's number and XAUTHORITY change at each login, so they are passed on by name wherever a client can.
     /// Claude Code hands down all its own.
     pub fn entry(self, binary: &str) -> Map<String, Value> {
-        let desktop = if cfg!(target_os = "linux") { &DESKTOP_VARIABLES[..] } else { &[] };
         let absolute = |path: String| Some(std::path::absolute(expanded(&path)).ok()?.to_str()?.to_owned());
         let own = OWN_VARIABLES.iter().filter_map(|&name| Some((name, absolute(variable(name)?)?)));
-        let passed_on = desktop.iter().filter_map(|&name| match self {
+        let passed_on = desktop_variables().filter_map(|name| match self {
             Self::Cursor | Self::Vscode => Some((name, format!("${{env:{name}}}"))),
             Self::ClaudeDesktop => Some((name, variable(name)?)),
             Self::ClaudeCode | Self::Codex => None,
@@ -78,11 +91,16 @@ impl Client {
             ("type", has_type.then(|| json!("stdio"))),
             ("command", Some(json!(binary))),
             ("args", Some(json!(["serve"]))),
-            ("env_vars", (self == Self::Codex && !desktop.is_empty()).then(|| json!(desktop))),
+            ("env_vars", (self == Self::Codex).then(|| desktop_variables().chain(NETWORK_VARIABLES).collect())),
             ("env", (!env.is_empty()).then(|| env.into())),
         ];
         fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
     }
+}
+
+/// The variables that a client may be told to pass on by name.
+pub fn desktop_variables() -> impl Iterator<Item = &'static str> {
+    DESKTOP_VARIABLES.into_iter().filter(|_| cfg!(target_os = "linux"))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -3,6 +3,8 @@
 pub mod clients;
 mod editing;
 
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,8 +12,12 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use crate::base::files;
+use crate::base::system::inherit_owner;
 use crate::ops::setup::clients::Client;
 use crate::ops::setup::editing::{Entry, edit_json, edit_toml};
+
+/// As Linux allows in one path.
+const MOST_LINKS: usize = 40;
 
 #[derive(Serialize)]
 pub struct Change {
@@ -83,16 +89,37 @@ fn edit(client: Client, text: &str, entry: Entry) -> Result<String> {
 
 /// None if the file is already so.
 fn edited(client: Client, path: &Path, entry: Entry) -> Result<Option<String>> {
-    let text = if path.try_exists()? { files::read_text(path)? } else { String::new() };
-    Ok(Some(edit(client, &text, entry)?).filter(|edited| *edited != text))
+    let whole = if path.try_exists()? { std::fs::read_to_string(path)? } else { String::new() };
+    let (mark, text) = whole.split_at(whole.len() - whole.trim_start_matches('\u{feff}').len());
+    Ok(Some(edit(client, text, entry)?).filter(|edited| edited != text).map(|edited| format!("{mark}{edited}")))
 }
 
-/// A file that is a link stays one, and a file keeps its permissions.
+/// A file is written in place, so that its links, owner, permissions and attributes all stay.
 fn write(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonicalize().unwrap_or(path.to_owned());
-    let permissions = path.metadata().map(|about| about.permissions()).ok();
-    ensure!(permissions.as_ref().is_none_or(|it| !it.readonly()), "It is read-only, so it was left as it is.");
-    std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-    files::replace(&path, text.as_bytes())?;
-    Ok(permissions.map_or(Ok(()), |permissions| std::fs::set_permissions(&path, permissions))?)
+    let Ok(about) = path.metadata() else { return create(path, text) };
+    ensure!(!about.permissions().readonly(), "It is read-only, so it was left as it is.");
+    let (mut file, old) = (File::options().write(true).open(path)?, std::fs::read(path)?);
+    // The room is taken first, so that a full disk fails before any of the old text is touched.
+    let longer = vec![b'\n'; text.len().saturating_sub(old.len())];
+    let grown = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(&longer)).and_then(|()| file.sync_data());
+    grown.inspect_err(|_| drop(file.set_len(old.len() as u64)))?;
+    file.rewind()?;
+    // Until the file is cut to its length, what is left of it reads as blank lines.
+    file.write_all(&[text.as_bytes(), &vec![b'\n'; old.len().saturating_sub(text.len())]].concat())?;
+    Ok(file.set_len(text.len() as u64).and_then(|()| file.sync_data())?)
+}
+
+/// A link that leads nowhere stays, and gets its file. What is made belongs to the owner of the folder that it is in.
+fn create(path: &Path, text: &str) -> Result<()> {
+    let targets =
+        std::iter::successors(Some(path.to_owned()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+    let target =
+        targets.take(MOST_LINKS).last().filter(|it| !it.is_symlink()).context("Its links go round in a circle")?;
+    let missing = Vec::from_iter(target.ancestors().take_while(|path| !path.exists()));
+    let folder = target.parent().unwrap_or(&target);
+    ensure!(target == path || folder.is_dir(), "It is a link into {}, which is not there.", folder.display());
+    std::fs::create_dir_all(folder)?;
+    files::create(&target, text.as_bytes())?;
+    missing.into_iter().rev().for_each(inherit_owner);
+    Ok(())
 }

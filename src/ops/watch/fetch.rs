@@ -11,6 +11,7 @@ use crate::media::probe::probe;
 use crate::media::site::{Inspected, Site};
 use crate::session::source::Page;
 use crate::store::downloads::{Download, Downloads, Record};
+use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 
 /// A video shorter than this many seconds is always fetched whole.
@@ -18,7 +19,14 @@ const WORTH_CUTTING: f64 = 120.0;
 /// Fetched beyond a part's ends, so that the frames at its edges are there.
 const MARGIN: f64 = 2.0;
 
-pub fn fetch(home: &Home, site: &Site, (start, end): (Option<Time>, Option<Time>)) -> Result<Download> {
+/// A stored copy is used if the site says that the video is unchanged, unless `is_forced`. Also returns a note, where
+/// the site could not be asked.
+pub fn fetch(
+    home: &Home,
+    site: &Site,
+    (start, end): (Option<Time>, Option<Time>),
+    is_forced: bool,
+) -> Result<(Download, Option<String>)> {
     let Site { config, link, task, .. } = *site;
     let downloads = Downloads::of(home)?;
     let wanted = |duration: Option<f64>| {
@@ -33,14 +41,25 @@ pub fn fetch(home: &Home, site: &Site, (start, end): (Option<Time>, Option<Time>
         };
         record.max_height == config.download_max_height && record.part.is_none_or(covers)
     };
-    let known = downloads.find(|record| record.is_of(&link.url) && will_do(record));
-    let old = match known {
-        Some(download) if !download.record.is_from_first_release() => return Ok(download),
-        old => old,
-    };
     task.begin("Looking up the video");
-    let mut video = match (site.inspect(), old) {
-        (Err(_), Some(download)) if task.check().is_ok() => return Ok(download),
+    // Asking a file's own server takes a tenth of the time that starting yt-dlp does.
+    let is_unchanged = |record: &Record| {
+        !is_forced
+            && record.is_plain_file
+            && record.version.is_some()
+            && site.version_of_file(&link.url) == record.version
+    };
+    let known = match downloads.find(|record| record.is_of(&link.url) && will_do(record)) {
+        Some(download) if is_unchanged(&download.record) => return Ok((download, None)),
+        known => known,
+    };
+    let mut video = match (site.inspect(), known) {
+        (Err(error), Some(download)) if task.check().is_ok() => {
+            return Ok((
+                download,
+                Some(format!("This is the copy downloaded earlier, and the video may have changed since. {error:#}")),
+            ));
+        }
         (video, _) => video?,
     };
     ensure!(
@@ -49,12 +68,19 @@ pub fn fetch(home: &Home, site: &Site, (start, end): (Option<Time>, Option<Time>
     );
     // One video has many addresses, and another process may be fetching it now.
     let _fetching = home.claim(&format!("download-{}", &digest(&video.url)[..2]), task)?;
-    let is_same = |record: &Record| record.is_of(&video.url) || record.is_of(&link.url);
-    if let Some(mut download) = downloads.find(|record| is_same(record) && will_do(record)) {
-        download.record.add_urls([&link.url, &video.url]);
-        download.record.page = Page { duration: download.record.page.duration, ..video.page };
-        download.save_record()?;
-        return Ok(download);
+    let (version, page) = (site.version(&video), video.page.clone());
+    let (urls, is_plain_file) = ([link.url.clone(), video.url.clone()], video.is_plain_file());
+    let renew = |mut download: Download| {
+        let record = &mut download.record;
+        record.add_urls([&urls[0], &urls[1]]);
+        (record.version, record.is_plain_file) = (version.clone(), is_plain_file);
+        record.page = Page { duration: record.page.duration, ..page.clone() };
+        download.save_record().map(|()| download)
+    };
+    let is_same = |record: &Record| urls.iter().any(|url| record.is_of(url));
+    let is_current = |record: &Record| !is_forced && version.is_some() && record.version == version;
+    if let Some(download) = downloads.find(|record| is_same(record) && will_do(record) && is_current(record)) {
+        return Ok((renew(download)?, None));
     }
     video.page.duration = video.page.duration.or_else(|| site.measure(&video));
     let duration = video.page.duration;
@@ -69,7 +95,8 @@ pub fn fetch(home: &Home, site: &Site, (start, end): (Option<Time>, Option<Time>
     let get = |part: Option<TimeRange>| {
         refuse(site, &video, part)?;
         task.begin("Downloading");
-        let workplace = downloads.workplace(&format!("{} {part:?} {}", video.url, config.download_max_height))?;
+        let workplace =
+            downloads.workplace(&format!("{} {version:?} {part:?} {}", video.url, config.download_max_height))?;
         let finished = site.download(&video, part, &workplace)?;
         if part.is_some() && !holds_anything(&finished, task) {
             std::fs::remove_dir_all(&workplace)?;
@@ -77,9 +104,21 @@ pub fn fetch(home: &Home, site: &Site, (start, end): (Option<Time>, Option<Time>
                 "The site does not let a part of {link} be fetched, and the whole is over the limits in config.json."
             );
         }
-        let mut record = Record::new(video.page.clone(), part, config.download_max_height);
-        record.add_urls([&link.url, &video.url]);
-        downloads.admit(&finished, record).inspect(|_| drop(std::fs::remove_dir_all(workplace)))
+        let content = fingerprint(&finished)?;
+        let twin = downloads.find(|record| is_same(record) && record.part == part && will_do(record));
+        let download = match twin.filter(|twin| fingerprint(&twin.path).is_ok_and(|own| own == content)) {
+            Some(twin) => twin,
+            None => {
+                let is_outdated = |record: &Record| is_same(record) && !is_current(record);
+                while let Some(mut outdated) = downloads.find(is_outdated) {
+                    outdated.record.drop_urls();
+                    outdated.save_record()?;
+                }
+                downloads.admit(&finished, Record::new(video.page.clone(), part, config.download_max_height))?
+            }
+        };
+        let _ = std::fs::remove_dir_all(workplace);
+        Ok((renew(download)?, None))
     };
     match get(part) {
         Err(_) if part.is_some() && task.check().is_ok() && refuse(site, &video, None).is_ok() => get(None),

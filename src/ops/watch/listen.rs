@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
+use crate::base::files::name_of;
 use crate::base::language::{Language, choose};
 use crate::base::task::Task;
 use crate::base::time::stamp;
@@ -41,7 +42,8 @@ pub fn listen(job: &Transcriber, screen: &ScreenText, task: &Task) -> Result<Spe
     settle_script(&mut segments, job, screen);
     let language = main_language(&segments);
     segments.iter_mut().for_each(|segment| drop(segment.language.take_if(|own| Some(&*own) == language.as_ref())));
-    Ok(Speech { source: None, language, warnings, segments })
+    let files = job.media.audio.iter().filter_map(|track| Some(name_of(&track.file.as_ref()?.path)));
+    Ok(Speech { source: None, language, sound_files: files.collect(), warnings, segments })
 }
 
 fn settle_script(segments: &mut [Segment], job: &Transcriber, screen: &ScreenText) {
@@ -75,7 +77,7 @@ fn main_language(segments: &[Segment]) -> Option<String> {
 }
 
 fn name(job: &Transcriber, track: &Track) -> String {
-    let number = job.media.audio.iter().take_while(|other| other.stream != track.stream).count() + 1;
+    let number = job.media.audio.iter().take_while(|&other| !std::ptr::eq(other, track)).count() + 1;
     if track.title.is_empty() { format!("Track {number}") } else { track.title.clone() }
 }
 
@@ -139,7 +141,7 @@ pub fn each_window(
     mut each: impl FnMut(Window) -> Result<()>,
 ) -> Result<Vec<String>> {
     let (mut downmix, mut finder) = (Downmix::default(), VoiceFinder::new(job.range.start));
-    let complaints = audio::stream::<STEP>(job.media, track.stream, job.range, RATE, task, |samples| {
+    let complaints = audio::stream::<STEP>(job.media, track, job.range, RATE, task, |samples| {
         finder.push(&downmix.mix(samples)).map_or(Ok(()), &mut each)
     })?;
     finder.finish().map_or(Ok(()), each).map(|()| complaints)

@@ -1,5 +1,6 @@
 //! Watching a recording: from a path or URL to a stored session.
 
+pub mod beside;
 mod fetch;
 pub mod frame_pass;
 #[cfg(feature = "whisper")]
@@ -81,6 +82,7 @@ pub fn watch_sparing(home: &Home, request: &Request, is_spared: impl Fn(&str) ->
         ));
     }
     let plan = Plan::new(home, &config, request, task)?;
+    notes.extend(plan.note.clone());
     let (sessions, key) = (Sessions::of(home), plan.key());
     let is_fresh = request.force || request.analysis.debug.is_some() || request.analysis.timings;
     let reusable = || anyhow::Ok(sessions.with_key(&key)?.filter(|stored| !is_fresh && plan.is_met_by(stored)));
@@ -162,9 +164,9 @@ fn refresh(mut stored: Stored, plan: &Plan, sessions: &Sessions, task: &Task) ->
     }
     if is_stale {
         // The frame pass knows the size and the length better than a probe does.
-        let Source { width, height, duration, .. } = stored.session.about.source;
+        let Source { width, height, duration, fps, codec, .. } = stored.session.about.source.clone();
         (stored.session.about.source, stored.session.page) =
-            (Source { width, height, duration, ..source }, plan.page());
+            (Source { width, height, duration, fps, codec, ..source }, plan.page());
         return sessions.rewrite(stored, report::whole);
     }
     Ok(stored)

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::base::files;
 use crate::base::task::Task;
 use crate::base::time::stamp;
 use crate::media::desktop;
@@ -23,9 +24,11 @@ const QUIET_FOR: Duration = Duration::from_secs(2);
 
 #[derive(Serialize)]
 pub struct Arrival {
+    #[serde(serialize_with = "files::lossy")]
     pub path: PathBuf,
     pub duration: f64,
     pub session: Option<String>,
+    pub has_secrets: bool,
     pub warnings: Vec<String>,
 }
 
@@ -69,11 +72,14 @@ pub fn monitor(
 }
 
 fn greet(home: &Home, path: &Path, duration: f64, analyses: bool, task: &Task) -> Arrival {
-    let mut arrival = Arrival { path: path.to_owned(), duration, session: None, warnings: Vec::new() };
+    let mut arrival =
+        Arrival { path: path.to_owned(), duration, session: None, has_secrets: false, warnings: Vec::new() };
     let request = watch::Request { source: Some(path.to_owned()), ..watch::Request::default() };
     let title = match analyses.then(|| watch::watch(home, &request, &task.part())) {
         None => "New recording",
         Some(Ok(watched)) => {
+            arrival.warnings.extend(watched.stored.session.all_warnings().cloned());
+            arrival.has_secrets = watched.stored.session.about.source.has_secrets;
             arrival.session = Some(watched.stored.id);
             "New recording, ready to search"
         }

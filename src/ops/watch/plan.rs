@@ -18,9 +18,10 @@ use crate::media::video::Video;
 use crate::ops::watch::fetch::fetch;
 use crate::ops::watch::frame_pass::FramePass;
 use crate::ops::watch::transcript::{Preference, ScreenText, Transcriber};
-use crate::ops::watch::{Request, ocr, source};
+use crate::ops::watch::{Request, beside, ocr, source};
+use crate::report::markdown::code;
 use crate::session::source::{Page, Source};
-use crate::session::{FIRST_RELEASED_PIPELINE, Lack, Outcome, PIPELINE, Session};
+use crate::session::{Lack, Outcome, PIPELINE, Session};
 use crate::store::downloads::Download;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
@@ -30,6 +31,8 @@ use crate::store::sessions::Stored;
 const MOST_FRAMES: f64 = 10_000_000.0;
 /// In seconds. A longer range keeps every core busy by itself.
 const SHORT: f64 = 120.0;
+/// Part of every key. With another, no stored session would be found again.
+const KEY_VERSION: u32 = 3;
 const CHANGED: &str = "The file changed while it was watched, so parts may be missing. If it is still being written, \
                        watch it again once it is finished.";
 
@@ -40,6 +43,8 @@ pub struct Plan<'a> {
     media: Media,
     link: Option<Link>,
     download: Option<Download>,
+    /// On how the download went.
+    pub note: Option<String>,
     content: String,
     /// Of the file, when its content was taken.
     stamp: Option<String>,
@@ -53,9 +58,14 @@ impl<'a> Plan<'a> {
         let url = request.source.as_deref().map(source::as_url).transpose()?.flatten();
         let link = url.map(|url| Link { url, video_password: request.video_password.clone() });
         let fetch = |link| {
-            fetch(home, &Site { config, link, scratch: home.scratch()?.path(), task }, (request.start, request.end))
+            fetch(
+                home,
+                &Site { config, link, scratch: home.scratch()?.path(), task },
+                (request.start, request.end),
+                request.force,
+            )
         };
-        let download = link.as_ref().map(fetch).transpose()?;
+        let (download, note) = link.as_ref().map(fetch).transpose()?.unzip();
         let path = source::resolve(
             download.as_ref().map(|download| &download.path).or(request.source.as_ref()).map(AsRef::as_ref),
             config,
@@ -72,13 +82,16 @@ impl<'a> Plan<'a> {
         {
             media.set_in_whole(duration);
         }
+        if download.is_none() {
+            beside::add_sound(&mut media, task);
+        }
         let range = TimeRange { start: 0.0, end: media.duration }.narrow(request.start, request.end)?;
         check_size(&media, range)?;
         let budget = config.frame_budget(request.max_frames);
         if media.video.is_some() {
             ocr::fetch_models(home, config, request.analysis.ocr.unwrap_or_default(), task)?;
         }
-        Ok(Self { home, config, request, media, link, download, content, stamp, range, budget })
+        Ok(Self { home, config, request, media, link, download, note: note.flatten(), content, stamp, range, budget })
     }
 
     /// It does not change with the pipeline, so that a better analysis replaces the stored one.
@@ -100,7 +113,7 @@ impl<'a> Plan<'a> {
         let url = self.download.as_ref().map(|download| &download.record.page.url);
         digest(
             &json!([
-                FIRST_RELEASED_PIPELINE,
+                KEY_VERSION,
                 self.content,
                 url,
                 self.range,
@@ -131,7 +144,7 @@ impl<'a> Plan<'a> {
                 })
             }),
         };
-        let is_whole = stored.has_its_frames() && !about.lacks.contains(&Lack::StableSource);
+        let is_whole = stored.has_its_pictures() && !about.lacks.contains(&Lack::StableSource);
         about.pipeline >= PIPELINE && is_whole && has_its_text
     }
 
@@ -145,7 +158,7 @@ impl<'a> Plan<'a> {
         } else {
             return None;
         };
-        Some(format!("{} {what}.", path.display()))
+        Some(format!("{} {what}.", code(&path.to_string_lossy())))
     }
 
     /// What the session is named after.
@@ -229,8 +242,19 @@ impl<'a> Plan<'a> {
     fn watch_frames(&self, video: &Video, session: &mut Session, folder: &Path, task: &Task) -> Result<()> {
         let Self { home, config, request, range, budget, .. } = *self;
         task.begin("Watching");
-        FramePass { home, media: &self.media, video, range, config, options: &request.analysis, budget, folder, task }
-            .fill(session)
+        FramePass {
+            home,
+            media: &self.media,
+            video,
+            range,
+            config,
+            options: &request.analysis,
+            budget,
+            may_be_turned: true,
+            folder,
+            task,
+        }
+        .fill(session)
     }
 }
 

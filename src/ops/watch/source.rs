@@ -8,7 +8,7 @@ use globset::GlobSet;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::config::Config;
-use crate::base::files::{entries, expanded, name_of};
+use crate::base::files::{Visited, entries, expanded, name_of};
 use crate::base::secrets::masked_address;
 use crate::media::desktop::recording_folders;
 
@@ -81,16 +81,26 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// For a folder, the recordings in it and below it, by name. For anything else, itself.
+/// For a folder, the recordings in it and below it, links included, by name. For anything else, itself.
 pub fn expand(given: &Path, config: &Config) -> Result<Vec<PathBuf>> {
     if !given.is_dir() {
         return Ok(vec![given.to_owned()]);
     }
     let (patterns, mut folders, mut found) = (config.recordings()?, vec![given.to_owned()], Vec::new());
+    let mut visited = Visited::default();
     while let Some(folder) = folders.pop() {
+        if !visited.enter(&folder) {
+            continue;
+        }
         let own = recordings_in(&folder, &patterns).with_context(|| format!("Could not open {}", folder.display()))?;
         found.extend(own.into_iter().map(|recording| recording.path));
-        folders.extend(entries(&folder).filter(|path| path.is_dir() && !path.is_symlink() && !is_hidden(path)));
+        let mut others = Vec::from_iter(entries(&folder).filter(|path| !is_hidden(path)));
+        // Taken from the end, so a folder is entered by its own name before any link to it, and in the same order each time.
+        others.sort_by_cached_key(|path| (!path.is_symlink(), path.clone()));
+        // A link that leads nowhere may be to a recording or a folder of them. It is listed, so that it fails by name.
+        let may_be_wanted = |path: &Path| path.extension().is_none() || patterns.is_match(name_of(path));
+        found.extend(others.iter().filter(|path| !path.exists() && may_be_wanted(path)).cloned());
+        folders.extend(others.into_iter().filter(|path| path.is_dir()));
     }
     ensure!(
         !found.is_empty(),

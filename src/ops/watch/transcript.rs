@@ -3,13 +3,12 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use crate::base::config::Config;
-use crate::base::files;
-use crate::base::files::{entries, name_of};
+use crate::base::files::name_of;
 use crate::base::language::{Language, choose};
 use crate::base::system::rename;
 use crate::base::task::Task;
@@ -17,27 +16,26 @@ use crate::base::time::TimeRange;
 use crate::media::audio;
 use crate::media::probe::{Media, Track};
 use crate::media::site::{Link, Site};
+use crate::ops::watch::beside;
 #[cfg(feature = "whisper")]
 use crate::ops::watch::{listen::listen, speakers::label};
+use crate::report::markdown::code;
 use crate::session::Outcome;
 use crate::session::source::{CaptionTrack, Chapter};
 use crate::session::span::Span;
 use crate::session::speech::{Segment, Speech, SpeechSource};
 use crate::speech::captions;
-use crate::speech::captions::{Parsed, sidecar};
+use crate::speech::captions::Parsed;
 use crate::store::downloads::Download;
 use crate::store::fingerprint::fingerprint;
 use crate::store::home::Home;
 
-/// Twelve hours of rolling captions are about half of this.
-const MOST_CAPTION_BYTES: u64 = 32 << 20;
 const NO_SPEAKERS: &str = "Speakers were not told apart.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Preference {
     #[default]
     Auto,
-    #[value(alias = "caption")]
     Captions,
     Whisper,
     None,
@@ -117,6 +115,8 @@ impl<'a> Transcriber<'a> {
             Captions::Beside(path) => fingerprint(&path).ok(),
             _ => None,
         });
+        let sounds = self.media.audio.iter().filter_map(|track| fingerprint(&track.file.as_ref()?.path).ok());
+        let beside = beside.chain(sounds);
         let model =
             matches!(self.preference, Preference::Auto | Preference::Whisper).then_some(&self.config.whisper_model);
         // Left out when unused, so that sessions stored without them are still found.
@@ -167,10 +167,22 @@ impl<'a> Transcriber<'a> {
         task.begin("Reading captions");
         for (language, offer) in self.offers() {
             match self.read(&offer, task) {
-                Ok(Parsed { segments, untimed }) => {
-                    let unread =
-                        format!("{}: {untimed} cues are left out, because their times cannot be read.", offer.name());
-                    speech.warnings.extend((untimed > 0).then_some(unread));
+                Ok(Parsed { segments, untimed, late, hours }) => {
+                    let name = offer.name();
+                    let warnings = [
+                        (untimed > 0).then(|| {
+                            format!("{name}: {untimed} cues are left out, because their times cannot be read.")
+                        }),
+                        (late > 0).then(|| {
+                            format!("{name}: {late} cues are left out, because they begin after the recording's end.")
+                        }),
+                        (hours > 0).then(|| {
+                            format!(
+                                "{name}: its times begin at {hours:02}:00:00, which is taken for the recording's start."
+                            )
+                        }),
+                    ];
+                    speech.warnings.extend(warnings.into_iter().flatten());
                     (speech.source, speech.language) =
                         (Some(offer.source()), language.map(|language| language.code().to_owned()));
                     let is_within = |segment: &Segment| {
@@ -222,10 +234,15 @@ impl<'a> Transcriber<'a> {
         let embedded = self.media.captions.iter().map(|track| (label(&track.language), Captions::Embedded(track)));
         let embedded = choose(embedded.collect(), self.language, spoken.as_ref());
         let Some((download, link)) = self.download else {
-            return choose(files_beside(&self.media.path), self.language, spoken.as_ref())
-                .into_iter()
-                .chain(embedded)
-                .collect();
+            let files = beside::captions(&self.media.path).into_iter();
+            return choose(
+                files.map(|(language, path)| (language, Captions::Beside(path))).collect(),
+                self.language,
+                spoken.as_ref(),
+            )
+            .into_iter()
+            .chain(embedded)
+            .collect();
         };
         let from_site = download.record.page.captions_for(self.language).into_iter();
         let mut offers: Vec<Offer> =
@@ -236,17 +253,12 @@ impl<'a> Transcriber<'a> {
     }
 
     fn read(&self, offer: &Captions, task: &Task) -> Result<Parsed> {
-        let read_file = |path: &Path| {
-            ensure!(
-                path.metadata()?.len() <= MOST_CAPTION_BYTES,
-                "it is over the limit of {} MB",
-                MOST_CAPTION_BYTES >> 20
-            );
-            captions::parse(&files::read_text(path)?)
-        };
+        let read_file = |path: &Path| beside::read_captions(path, self.media.duration);
         match *offer {
             Captions::Beside(ref path) => read_file(path),
-            Captions::Embedded(track) => captions::parse(&audio::captions(self.media, track, task)?),
+            Captions::Embedded(track) => {
+                captions::parse(&audio::captions(self.media, track, task)?, self.media.duration)
+            }
             Captions::Site(download, link, track) => {
                 let kept = download.captions_path(&format!("{} {}", track.key, track.is_automatic));
                 if kept.exists() {
@@ -286,28 +298,9 @@ impl Captions<'_> {
 
     fn name(&self) -> String {
         match self {
-            Self::Beside(path) => path.display().to_string(),
+            Self::Beside(path) => code(&name_of(path)),
             Self::Embedded(_) => "The embedded captions".to_owned(),
             Self::Site(..) => "The site's captions".to_owned(),
         }
     }
-}
-
-/// The caption files beside the video, and in a folder of subtitles beside it. Best first.
-fn files_beside(video: &Path) -> Vec<Offer<'static>> {
-    let (name, folder) = (name_of(video), video.parent().unwrap_or(video));
-    let is_for_subtitles = |path: &PathBuf| ["subs", "subtitles"].contains(&name_of(path).to_lowercase().as_str());
-    let subfolders: Vec<PathBuf> = entries(folder).filter(is_for_subtitles).collect();
-    let named = entries(folder).chain(subfolders.iter().flat_map(|folder| entries(folder)));
-    let named = named.filter_map(|path| Some((sidecar::of_video(&name, &name_of(&path))?, path)));
-    let own = subfolders.iter().flat_map(|folder| entries(&folder.join(video.file_stem().unwrap_or_default())));
-    let own = own.filter_map(|path| Some((sidecar::in_own_folder(&name_of(&path))?, path)));
-    // `talk-de.srt` belongs to `talk-de.mp4`, if there is one.
-    let is_anothers = |path: &Path| {
-        let other = path.with_extension(video.extension().unwrap_or_default());
-        other.is_file() && name_of(&other).len() > name.len()
-    };
-    let mut found: Vec<_> = named.chain(own).filter(|(_, path)| !is_anothers(path)).collect();
-    found.sort_by(|a, b| (a.0.rank, &a.1).cmp(&(b.0.rank, &b.1)));
-    found.into_iter().map(|(sidecar, path)| (sidecar.language, Captions::Beside(path))).collect()
 }

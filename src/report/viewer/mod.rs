@@ -14,6 +14,7 @@ use crate::session::frames::KeptFrame;
 use crate::session::span::DOUBTFUL;
 use crate::store::sessions::Stored;
 use crate::story::Story;
+use crate::story::secrets::Covers;
 use crate::story::steps::Step;
 
 const PAGE: &str = include_str!("page.html");
@@ -52,6 +53,9 @@ pub fn page(stored: &Stored, playable: &Result<Playable, String>, stills: &[Stil
         "video": playable.as_ref().ok().map(video),
         "lack": playable.as_ref().err(),
         "size": [source.width, source.height],
+        "turns": session.decoding.turns,
+        "covers": Covers::of(session),
+        "warnings": session.all_warnings().collect::<Vec<_>>(),
         "pictureSizes": session.picture_sizes,
         "fps": source.fps,
         "range": session.about.range,

@@ -1,7 +1,7 @@
 // Text from the video reaches the page only through `textContent`, so it stays text.
 
 /** @typedef {[number, number, number, number]} Box */
-/** @typedef {{text: string, start: number, end: number, speaker?: string}} Line */
+/** @typedef {{text: string, start: number, end: number, speaker?: string, speaker_estimated?: boolean}} Line */
 /** @typedef {Line & {box: Box, confidence: number, pane: [number, number], moves?: {time: number, box: Box}[]}} Span */
 /**
  * @typedef {object} Session
@@ -10,6 +10,9 @@
  * @property {string | null} lack
  * @property {[number, number]} size
  * @property {{time: number, box: Box}[]} pictureSizes
+ * @property {number} turns Clockwise quarter turns that make the video upright.
+ * @property {{start: number, end: number, box: Box}[]} covers What hides the masked secrets.
+ * @property {string[]} warnings
  * @property {number | null} fps
  * @property {{start: number, end: number}} range
  * @property {{time: number, source?: string, url: string}[]} frames
@@ -29,6 +32,9 @@ const SAME_EDGE = 12;
 const NUDGE = 0.002;
 /** A click is marked for this many seconds. */
 const CLICK_SHOWN = 0.6;
+/** A list follows the play head again this many milliseconds after it was last scrolled by hand. */
+const SCROLL_PAUSE = 4000;
+const THEME_KEY = "screenmind theme";
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -40,7 +46,10 @@ const find = /** @type {HTMLInputElement} */ (part("find"));
 const session = JSON.parse(part("data").textContent ?? "");
 const { start, end } = session.range;
 const frames = session.frames.toSorted((a, b) => a.time - b.time);
-const speech = session.speech.map((it) => ({ ...it, text: it.speaker ? `${it.speaker}: ${it.text}` : it.text }));
+const speech = session.speech.map((it) => {
+  const name = it.speaker ? `${it.speaker}${it.speaker_estimated ? " [?]" : ""}: ` : "";
+  return { ...it, text: name + it.text };
+});
 const marks = [
   ...session.frames.filter((frame) => frame.source === "scene_change").map(({ time }) => ({ time, kind: "cut" })),
   ...session.events.map((event) => ({ time: event.start, kind: "brief" })),
@@ -63,6 +72,12 @@ let listed = [];
 /** @type {Line[]} */
 let matches = [];
 let match = -1;
+/** The time of the picture that the video shows, which during a seek is not yet that of the play head. */
+let presented = start;
+/** @type {Element | null} It has the focus only because it was clicked, so it leaves Space and Enter to the page. */
+let clicked = null;
+/** @type {WeakMap<Element, number>} When each list was last scrolled by hand. */
+const scrolled = new WeakMap();
 
 /** @param {string} text */
 function fold(text) {
@@ -88,6 +103,54 @@ function element(tag, text = "") {
 }
 
 /**
+ * Shows one of our own messages, with what stands between backticks as code.
+ * @param {string} id
+ * @param {string} text
+ */
+function say(id, text) {
+  const place = part(id);
+  if (place.dataset.text === text) return;
+  place.dataset.text = text;
+  place.hidden = text === "";
+  place.replaceChildren(
+    ...text.split(/(?<!`)(`+)(?!`) ?(.+?) ?\1(?!`)/).map((piece, at) => [piece, "", element("code", piece)][at % 3]),
+  );
+}
+
+/**
+ * Where a box of the source's pixels lies on the picture, as styles.
+ * @param {number[]} box
+ */
+function placed(box) {
+  const [left, top, width, height] = box.map((value, at) => `${100 * value / session.size[at % 2]}%`);
+  return { left, top, width, height };
+}
+
+/**
+ * Makes `stop` the one place in `group` that Tab stops at. The arrows reach the others.
+ * @param {Element} group
+ * @param {Element | null} stop
+ */
+function setTabStop(group, stop) {
+  group.querySelectorAll("[tabindex='0']").forEach((other) => other.setAttribute("tabindex", "-1"));
+  stop?.setAttribute("tabindex", "0");
+}
+
+/**
+ * @param {string} id
+ * @param {HTMLElement[]} rows
+ */
+function fill(id, rows) {
+  const [list, all] = [part(id), document.createDocumentFragment()];
+  rows.forEach((row) => all.append(row));
+  all.querySelectorAll("li, button, summary, pre").forEach((inner) => inner.setAttribute("tabindex", "-1"));
+  const { scrollTop } = list;
+  list.replaceChildren(all);
+  list.scrollTop = scrollTop;
+  setTabStop(list, list.firstElementChild);
+}
+
+/**
  * @param {number} time
  * @param {string} kind
  */
@@ -106,16 +169,33 @@ function mark(time, kind) {
 function row(line, activate = () => goTo(line), shown = line.text) {
   const [row, copy] = [element("li"), element("button", "Copy")];
   row.append(element("time", stamp(line.start)), element("span", shown), copy);
-  row.tabIndex = 0;
   row.classList.toggle("doubtful", "confidence" in line && line.confidence <= session.doubtful);
-  row.onclick = () => getSelection()?.isCollapsed && activate();
+  const choose = () => {
+    play(false);
+    activate();
+  };
+  row.onclick = () => getSelection()?.isCollapsed && choose();
   row.onkeydown = (event) => {
-    const step = { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling }[event.key];
-    if (event.target !== row || (step === undefined && !["Enter", " "].includes(event.key))) return;
+    const target = /** @type {HTMLElement} */ (event.target);
+    const inside = [row, ...row.querySelectorAll("button, summary, details[open] pre")];
+    // After a click the arrows to the sides still seek, and in a document they scroll.
+    const across = target === clicked || (target.matches("pre") && (event.key !== "ArrowLeft" || target.scrollLeft > 0))
+      ? {}
+      : {
+        ArrowLeft: inside[inside.indexOf(target) - 1] ?? null,
+        ArrowRight: inside[inside.indexOf(target) + 1] ?? null,
+      };
+    const down = target.matches("pre")
+      ? {}
+      : { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling };
+    /** @type {Record<string, Element | null | undefined>} */
+    const steps = { ...across, ...down };
+    if (steps[event.key] !== undefined) /** @type {HTMLElement | null} */ (steps[event.key])?.focus();
+    else if (target === row && target !== clicked && ["Enter", " "].includes(event.key)) choose();
+    else if (event.key === "c" && !event.ctrlKey && !event.metaKey) copy.click();
+    else return;
     event.preventDefault();
     event.stopPropagation();
-    if (step === undefined) activate();
-    else if (step instanceof HTMLElement) step.focus();
   };
   row.onmouseenter = () => point(line);
   row.onmouseleave = () => point(chosen);
@@ -131,7 +211,7 @@ function row(line, activate = () => goTo(line), shown = line.text) {
 function documentRow(stitched) {
   const lines = stitched.text.trimEnd().split("\n");
   const item = row(stitched, () => seek(stitched.start), stitched.title ?? lines.find((line) => line.trim()));
-  const [details, text] = [element("details"), Object.assign(element("pre"), { tabIndex: 0 })];
+  const [details, text] = [element("details"), element("pre")];
   const doubtful = new Set(stitched.doubtful);
   lines.forEach((line, at) =>
     text.append(doubtful.has(at + 1) ? Object.assign(element("mark", line), { className: "doubtful" }) : line, "\n")
@@ -147,6 +227,7 @@ function documentRow(stitched) {
 function troubleRow(trouble) {
   /** @param {number} time */
   const goToHeadline = (time) => {
+    play(false);
     const showing = session.text.filter((span) => span.end > time && span.start <= time + trouble.end - trouble.start);
     const headline = showing.find((span) => span.text === trouble.text);
     headline ? goTo(headline, Math.max(time, headline.start)) : seek(time);
@@ -163,11 +244,11 @@ function troubleRow(trouble) {
 
 /** Gives a tab to each list that has anything in it, and opens the first. */
 function showStory() {
-  part("trouble").append(...session.trouble.map(troubleRow));
-  part("steps").append(...session.steps.map((step) => row(step)));
+  fill("trouble", session.trouble.map(troubleRow));
+  fill("steps", session.steps.map((step) => row(step)));
   const sections = session.outline.length > 1 ? session.outline : [];
-  part("outline").append(...sections.map((it) => row({ ...it, text: it.title ?? "" }, () => seek(it.start))));
-  part("documents").append(...session.documents.map(documentRow));
+  fill("outline", sections.map((it) => row({ ...it, text: it.title ?? "" }, () => seek(it.start))));
+  fill("documents", session.documents.map(documentRow));
   const all = ["trouble", "steps", "outline", "documents"].map(part);
   const tabs = all.filter((list) => list.children.length > 0).map((list) => {
     const tab = element("button", `${list.ariaLabel} (${list.children.length})`);
@@ -175,6 +256,15 @@ function showStory() {
     tab.onclick = () => {
       all.forEach((other) => other.hidden = other !== list);
       tabs.forEach((other) => other.ariaSelected = String(other === tab));
+      tabs.forEach((other) => other.tabIndex = other === tab ? 0 : -1);
+    };
+    tab.onkeydown = (event) => {
+      const next = { ArrowLeft: tab.previousElementSibling, ArrowRight: tab.nextElementSibling }[event.key];
+      if (next === undefined || tab === clicked) return;
+      event.stopPropagation();
+      if (!(next instanceof HTMLElement)) return;
+      next.focus();
+      next.click();
     };
     return tab;
   });
@@ -208,8 +298,7 @@ function point(line) {
   const time = hasVideo ? Math.min(now, end - NUDGE / 2) : frameNow()?.time;
   const box = line && "box" in line && isShownAt(line, time) ? boxAt(line, time) : undefined;
   part("spot").hidden = !box?.[2];
-  const [left, top, width, height] = (box ?? []).map((value, at) => `${100 * value / session.size[at % 2]}%`);
-  Object.assign(part("spot").style, { left, top, width, height });
+  Object.assign(part("spot").style, placed(box ?? []));
 }
 
 /**
@@ -229,8 +318,7 @@ function showStep() {
   const step = session.steps[at];
   const place = step && now <= step.end + CLICK_SHOWN ? step.point : null;
   part("click").hidden = !place;
-  const [left, top] = (place ?? []).map((value, axis) => `${100 * value / session.size[axis]}%`);
-  Object.assign(part("click").style, { left, top });
+  Object.assign(part("click").style, placed(place ?? []));
   highlight(part("steps"), at);
 }
 
@@ -241,9 +329,42 @@ function showScreenText() {
   listed = showing;
   const rows = showing.map((span) => row(span));
   rows.forEach((row, at) => row.classList.toggle("pane", showing[at].pane[0] - showing[at - 1]?.pane[0] > SAME_EDGE));
-  const hadFocus = part("screen").contains(document.activeElement);
-  part("screen").replaceChildren(...rows);
-  if (hadFocus) (rows[listed.findIndex((span) => span === chosen)] ?? rows[0])?.focus();
+  const [hadFocus, wasClicked] = [part("screen").contains(document.activeElement), clicked !== null];
+  fill("screen", rows);
+  const focused = hadFocus ? rows[listed.findIndex((span) => span === chosen)] ?? rows[0] : undefined;
+  focused?.focus({ preventScroll: true });
+  if (focused && wasClicked) clicked = focused;
+}
+
+/** Hides the masked secrets, at the play head and in the picture that a seek has not yet replaced. */
+function showCovers() {
+  const times = hasVideo ? [now, presented] : [frameNow()?.time];
+  const covers = session.covers.filter(({ start, end }) => times.some((time) => start <= time && time <= end));
+  const blocks = covers.map(() => element("div"));
+  blocks.forEach((block, at) => Object.assign(block.style, placed(covers[at].box)));
+  part("covers").replaceChildren(...blocks);
+}
+
+/** Says so where a frame stands in for a moment that looked otherwise. */
+function showLikeness() {
+  const frame = hasVideo ? undefined : frameNow();
+  const time = Math.min(now, end - NUDGE / 2);
+  /** @param {Span} span */
+  const differs = (span) => isShownAt(span, time) !== isShownAt(span, frame?.time ?? time);
+  const isMissing = frame && chosen &&
+    ("box" in chosen ? !isShownAt(chosen, frame.time) : frame.time < chosen.start - NUDGE);
+  const what = !isMissing ? "moment" : chosen && "box" in chosen ? "line" : "step or sentence";
+  const isOther = frame && (isMissing || session.text.some(differs));
+  say("unseen", isOther ? `No kept frame shows this ${what}. This one is from ${stamp(frame.time)}.` : "");
+}
+
+/** @param {HTMLElement} picture */
+function fit(picture, turns = 0) {
+  const size = session.pictureSizes.findLast((size) => size.time <= (hasVideo ? now : frameNow()?.time))?.box;
+  const [width, height] = size?.slice(2) ?? session.size;
+  const [across, down] = turns % 2 ? [height, width] : [width, height];
+  const place = placed([(width - across) / 2, (height - down) / 2, across, down]);
+  Object.assign(picture.style, place, { rotate: `${90 * turns}deg` });
 }
 
 /**
@@ -255,7 +376,13 @@ function highlight(list, at) {
   if (row?.classList.contains("current")) return;
   list.querySelector(".current")?.classList.remove("current");
   row?.classList.add("current");
-  if (row) list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+  if (!row) return;
+  if (!list.contains(document.activeElement)) setTabStop(list, row);
+  const isInView = row.offsetTop >= list.scrollTop &&
+    row.offsetTop + row.offsetHeight <= list.scrollTop + list.clientHeight;
+  const isInUse = list.matches(":hover") || performance.now() - (scrolled.get(list) ?? -Infinity) < SCROLL_PAUSE;
+  if (isInView || (isInUse && list.id !== "matches")) return;
+  list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
 }
 
 function show() {
@@ -263,9 +390,10 @@ function show() {
   part("clock").textContent = part("timeline").ariaValueText = `${stamp(now)} / ${stamp(end)}`;
   const frame = frameNow();
   if (!hasVideo && frame && still.getAttribute("src") !== frame.url) still.src = frame.url;
-  const size = session.pictureSizes.findLast((size) => size.time <= (hasVideo ? now : frame?.time))?.box;
-  const [width, height] = session.size.map((side, at) => `${100 * (size ? size[2 + at] / side : 1)}%`);
-  [video, still].forEach((picture) => Object.assign(picture.style, { width, height }));
+  fit(video, session.turns);
+  fit(still);
+  showCovers();
+  showLikeness();
   showScreenText();
   showStep();
   point(chosen);
@@ -281,20 +409,21 @@ function show() {
 function seek(time, line) {
   [now, chosen] = [Math.max(start, Math.min(end, time + NUDGE)), line];
   if (hasVideo && origin >= 0) video.currentTime = origin + now;
-  part("unseen").hidden = true;
   show();
 }
 
 /**
- * Goes to a line and marks it. Where frames stand in, it goes to one that shows the line.
+ * Goes to a line or a step and marks it. Where frames stand in, it goes to one that shows it.
  * @param {Line | Span} line
  */
 function goTo(line, time = line.start) {
-  const needsFrame = !hasVideo && "box" in line;
-  const showing = needsFrame ? frames.filter((frame) => isShownAt(line, frame.time)) : [];
+  // A step is seen until the next begins, and for no longer than its click is marked.
+  const next = session.steps.find((step) => step.start > line.start)?.start ?? Infinity;
+  const shown = "point" in line ? { ...line, end: Math.min(next, line.end + CLICK_SHOWN) } : line;
+  const needsFrame = !hasVideo && ("box" in line || "point" in line);
+  const showing = needsFrame ? frames.filter((frame) => isShownAt(shown, frame.time)) : [];
   const frame = showing.find((frame) => frame.time >= time) ?? showing.at(-1);
   seek(frame?.time ?? time, line);
-  part("unseen").hidden = !needsFrame || frame !== undefined;
 }
 
 /** @param {boolean} shouldPlay */
@@ -314,6 +443,7 @@ function advance(tick) {
     const played = video.ended ? end : origin >= 0 ? video.currentTime - origin : now;
     now = Math.min(end, hasVideo ? played : now + (tick - lastTick) / 1000);
     if (now >= end) play(false);
+    if (!video.seeking && video.style.visibility === "") presented = now;
     show();
   }
   lastTick = tick;
@@ -327,7 +457,7 @@ function useFrames(reason) {
   video.hidden = true;
   still.hidden = session.frames.length === 0;
   const instead = frames.length ? "the kept frames are shown" : "it cannot be played here";
-  Object.assign(part("notice"), { hidden: false, textContent: `${reason}, so ${instead}.` });
+  say("notice", `${reason}, so ${instead}.`);
   chosen ? goTo(chosen) : show();
 }
 
@@ -338,13 +468,14 @@ function search() {
   const more = found.length > matches.length ? `, the first ${matches.length} shown` : "";
   part("results").hidden = words.length === 0;
   part("count").textContent = `${found.length} ${found.length === 1 ? "match" : "matches"}${more}`;
-  part("matches").replaceChildren(...matches.map((line, at) => row(line, () => goToMatch(at))));
+  fill("matches", matches.map((line, at) => row(line, () => goToMatch(at))));
   part("hits").replaceChildren(...matches.map((line) => mark(line.start, "hit")));
 }
 
 /** @param {number} at */
 function goToMatch(at) {
   if (matches.length === 0) return;
+  play(false);
   match = (Math.max(at, -1) + matches.length) % matches.length;
   goTo(matches[match]);
   highlight(part("matches"), match);
@@ -371,6 +502,14 @@ function switchTheme() {
   const style = document.documentElement.style;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
+  withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
+}
+
+/** @param {(storage: Storage) => void} use */
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch { /* It may be turned off, and the theme then lasts until the page is loaded again. */ }
 }
 
 /** @type {Record<string, (event: KeyboardEvent) => void>} */
@@ -397,13 +536,31 @@ const KEYS = {
 document.onkeydown = (event) => {
   const isTyping = event.target === find && (event.isComposing || !["Enter", "Escape"].includes(event.key));
   const target = /** @type {Element} */ (event.target);
-  const isPressing = target.matches("button, summary") && ["Enter", " "].includes(event.key);
+  const isPressing = target.matches("button, summary") && target !== clicked && ["Enter", " "].includes(event.key);
   const isScrolling = target.matches("pre") && /^(Arrow|Home|End| )/.test(event.key);
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
   if (isTyping || isPressing || isScrolling || isShortcut || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key](event);
 };
+
+let isPointing = false;
+document.onpointerdown = (event) => {
+  isPointing = true;
+  clicked = /** @type {Element} */ (event.target).closest("li, button, summary");
+};
+document.addEventListener("keydown", () => isPointing = false, { capture: true });
+document.addEventListener("focusin", (event) => {
+  const target = /** @type {Element} */ (event.target);
+  clicked = isPointing ? target : null;
+  const list = target.closest("ol");
+  if (list) setTabStop(list, target);
+});
+document.querySelectorAll("ol").forEach((list) => {
+  for (const kind of ["wheel", "touchmove", "pointerdown", "keydown"]) {
+    list.addEventListener(kind, () => scrolled.set(list, performance.now()), { passive: true, capture: true });
+  }
+});
 
 part("timeline").onpointerdown = part("timeline").onpointermove = (event) => {
   if (event.buttons !== 1) return;
@@ -440,18 +597,33 @@ video.onloadedmetadata = () => {
   // With sound that it knows and a picture that it does not, a browser plays the sound without a word.
   if (session.size[0] > 0 && video.videoWidth === 0) return useFrames(UNPLAYABLE);
   // A seek to 0 lands on the first frame, wherever the clock starts.
+  // That may lie outside the watched range, where no secret is known, so it is not shown.
+  video.style.visibility = "hidden";
   video.currentTime = 0;
   video.addEventListener("seeked", () => {
     origin = video.currentTime;
     hasChanged() ? useFrames(`The file has changed ${SINCE}`) : seek(now - NUDGE, chosen);
   }, { once: true });
 };
-still.onerror = () => part("notice").textContent = `The session's frames have moved or gone ${SINCE}.`;
+video.onseeked = () => {
+  if (!(origin >= 0) || video.seeking) return;
+  // The new picture is drawn a frame or two after this event.
+  const time = video.currentTime - origin;
+  setTimeout(() => {
+    [presented, video.style.visibility] = [time, ""];
+    showCovers();
+  }, 50);
+};
+still.onerror = () => say("notice", `The session's frames have moved or gone ${SINCE}.`);
 
 document.title = part("title").textContent = session.title;
 part("picture").style.setProperty("--shape", String(session.size[0] / session.size[1] || 16 / 9));
 part("marks").replaceChildren(...marks.map(({ time, kind }) => mark(time, kind)));
-speech.forEach((line) => part("speech").append(row(line)));
+withStorage((storage) => document.documentElement.style.colorScheme = storage.getItem(THEME_KEY) ?? "");
+say("warnings", session.warnings.join("\n"));
+part("doubt").hidden = !session.text.some((span) => span.confidence <= session.doubtful) &&
+  ![...speech, ...session.steps].some((line) => line.text.includes("[?]"));
+fill("speech", speech.map((line) => row(line)));
 showStory();
 part("said").hidden = session.speech.length === 0;
 part("seen").hidden = session.frames.length === 0;

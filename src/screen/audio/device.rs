@@ -1,4 +1,9 @@
-//! Each system's input of ffmpeg's for the microphone and for the system's own sound.
+//! Each system's device for the microphone and for the system's own sound.
+
+#![cfg_attr(target_os = "macos", allow(dead_code, reason = "CoreAudio takes the place of ffmpeg's inputs there"))]
+
+use std::any::Any;
+use std::process::Stdio;
 
 use anyhow::{Context, Result};
 use regex::regex;
@@ -6,39 +11,50 @@ use regex::regex;
 use crate::base::task::Task;
 use crate::media::child::{Child, any_line};
 use crate::media::programs::FFMPEG;
+use crate::screen::macos;
 use crate::session::capture::AudioSource;
 
 /// macOS and Windows offer their own sound only through a loopback device. These are in the names of the usual ones.
 const LOOPBACKS: [&str; 5] = ["blackhole", "loopback", "stereo mix", "virtual-audio-capturer", "cable output"];
 
-/// ffmpeg's arguments. `chosen` is the name of a device, and otherwise the default is taken.
-pub fn input(source: AudioSource, chosen: Option<&str>, task: &Task) -> Result<Vec<String>> {
-    let system = std::env::consts::OS;
-    let name = match (chosen, system, source) {
-        (Some(name), "macos" | "windows", _) => name.to_owned(),
-        (_, "macos", AudioSource::Microphone) => "default".to_owned(),
-        (_, "macos" | "windows", _) => pick(source, &listed(system, task)?).context("there is no such device")?,
-        _ => {
-            let kind = if chosen.is_none() && source == AudioSource::System { "-sinks" } else { "-sources" };
-            let mut command = FFMPEG.command()?;
-            let listed = Child::spawn(command.args(["-v", "error", kind, "pulse"]), task, any_line)?.printed()?;
-            pulse_source(source, chosen, &listed)?
-        }
-    };
+/// How ffmpeg gets a device's sound. Nothing is heard until it is started.
+pub struct Device {
+    pub arguments: Vec<String>,
+    /// Where ffmpeg does not open the device itself: starts it, and gives its samples and what keeps them coming.
+    pub feed: Option<Box<dyn FnOnce() -> Result<Feed>>>,
+}
+
+pub type Feed = (Stdio, Box<dyn Any>);
+
+/// `chosen` is the name of a device, and otherwise the default is taken.
+#[cfg(target_os = "macos")]
+pub fn open(source: AudioSource, chosen: Option<&str>, _: &Task) -> Result<Device> {
+    crate::screen::audio::coreaudio::open(source, chosen)
+}
+
+#[cfg(not(target_os = "macos"))]
+pub fn open(source: AudioSource, chosen: Option<&str>, task: &Task) -> Result<Device> {
     // Small buffers, since sound is timed by its arrival.
-    let (options, name) = match system {
-        "macos" => ("-f avfoundation -i", format!("none:{name}")),
-        "windows" => ("-f dshow -audio_buffer_size 20 -i", format!("audio={name}")),
-        _ => ("-f pulse -name screenmind -channels 1 -fragment_size 1920 -i", name),
+    let (options, name) = if cfg!(windows) {
+        let name = chosen
+            .map_or_else(|| pick(source, &listed(task)?).context("there is no such device"), |it| Ok(it.to_owned()))?;
+        ("-f dshow -audio_buffer_size 20 -i", format!("audio={name}"))
+    } else {
+        let kind = if chosen.is_none() && source == AudioSource::System { "-sinks" } else { "-sources" };
+        let listed = Child::spawn(FFMPEG.command()?.args(["-v", "error", kind, "pulse"]), task, any_line)?.printed()?;
+        ("-f pulse -name screenmind -channels 1 -fragment_size 1920 -i", pulse_source(source, chosen, &listed)?)
     };
-    Ok(options.split(' ').map(str::to_owned).chain([name]).collect())
+    Ok(Device { arguments: options.split(' ').map(str::to_owned).chain([name]).collect(), feed: None })
+}
+
+pub fn is_loopback(name: &str) -> bool {
+    LOOPBACKS.iter().any(|part| name.to_lowercase().contains(part))
 }
 
 pub fn cure(source: AudioSource) -> String {
+    let permission = macos::permission("Microphone");
     let (what, key) = match (source, std::env::consts::OS) {
-        (AudioSource::Microphone, "macos") => {
-            ("Allow your terminal or client under System Settings > Privacy & Security > Microphone", "microphone")
-        }
+        (AudioSource::Microphone, "macos") => (permission.trim_end_matches('.'), "microphone"),
         (AudioSource::Microphone, "windows") => {
             ("Let desktop apps use it under Settings > Privacy & security > Microphone", "microphone")
         }
@@ -56,10 +72,10 @@ pub fn cure(source: AudioSource) -> String {
 }
 
 /// What ffmpeg logs when it is asked for its devices.
-fn listed(system: &str, task: &Task) -> Result<String> {
+fn listed(task: &Task) -> Result<String> {
     let (sender, lines) = crossbeam_channel::unbounded();
     let mut command = FFMPEG.command()?;
-    command.args(["-hide_banner", "-f", if system == "macos" { "avfoundation" } else { "dshow" }]);
+    command.args(["-hide_banner", "-f", "dshow"]);
     command.args(["-list_devices", "true", "-i", "none"]);
     // It always ends as a failure.
     let _ = Child::spawn(&mut command, task, move |line| sender.send(format!("{line}\n")).ok().and(None))?.printed();
@@ -78,9 +94,7 @@ fn pulse_source(source: AudioSource, chosen: Option<&str>, listed: &str) -> Resu
 }
 
 fn pick(source: AudioSource, listed: &str) -> Option<String> {
-    let audio = listed.split_once("audio devices:").map_or(listed, |(_, audio)| audio);
-    let names = regex!(r#"(?m)\] (?:\[\d+\] (.+)|"(.+)" \(audio\))$"#).captures_iter(audio);
-    let is_loopback = |name: &str| LOOPBACKS.iter().any(|part| name.to_lowercase().contains(part));
+    let names = regex!(r#"(?m)\] "(.+)" \(audio\)$"#).captures_iter(listed);
     let mut names = names.map(|found| found.extract::<1>().1[0]);
     names.find(|name| is_loopback(name) == (source == AudioSource::System)).map(str::to_owned)
 }
@@ -99,13 +113,10 @@ mod tests {
 
     #[test]
     fn a_loopback_device_is_the_system_and_never_the_microphone() {
-        let mac = "[a @ 1] AVFoundation video devices:\n[a @ 1] [0] Camera\n[a @ 1] AVFoundation audio devices:\n\
-                   [a @ 1] [0] BlackHole 2ch\n[a @ 1] [1] Headset\n";
         let windows = "[d @ 1] \"Camera\" (video)\n[d @ 1] \"Stereo Mix (HD)\" (audio)\n[d @ 1] \"Headset\" (audio)\n";
-        for (listed, loopback) in [(mac, "BlackHole 2ch"), (windows, "Stereo Mix (HD)")] {
-            let picked = [AudioSource::Microphone, AudioSource::System].map(|source| pick(source, listed).unwrap());
-            assert_eq!(picked, ["Headset", loopback]);
-        }
+        let picked = [AudioSource::Microphone, AudioSource::System].map(|source| pick(source, windows).unwrap());
+        assert_eq!(picked, ["Headset", "Stereo Mix (HD)"]);
+        assert!(is_loopback("BlackHole 2ch"));
         assert_eq!(pick(AudioSource::System, "[d @ 1] \"Headset\" (audio)\n"), None);
     }
 }

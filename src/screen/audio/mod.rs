@@ -1,15 +1,18 @@
 //! Records the microphone and the system's sound, each by an ffmpeg of its own, so that the picture outlives their failure.
 
+#[cfg(target_os = "macos")]
+mod coreaudio;
 pub mod device;
 pub mod pieces;
 
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use crossbeam_channel::{Sender, bounded};
 
@@ -18,8 +21,9 @@ use crate::base::task::Task;
 use crate::base::threads;
 use crate::media::child::{Child, any_line};
 use crate::media::programs::FFMPEG;
+use crate::screen::audio::device::Device;
 use crate::screen::audio::pieces::{Pieces, RATE};
-use crate::session::capture::AudioSource;
+use crate::session::capture::{AudioSource, Backend};
 
 /// A device without permission may give nothing at all.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -28,6 +32,12 @@ const BLOCK: usize = RATE / 100;
 const TOLERANCE: isize = RATE as isize / 40;
 /// So many blocks are timed together, by the one that was delayed least.
 const BLOCKS_TIMED: usize = 50;
+/// Filled gaps are a loss beyond so many seconds, and the share of the time by which a device's clock may be slow.
+const LEAST_LOSS: f64 = 0.1;
+const MOST_DRIFT: f64 = 0.001;
+/// Of 32,768. A room is louder than this, so the device is muted or denied.
+pub const SILENCE: u16 = 8;
+const SILENT_FOR: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Audio {
@@ -54,52 +64,98 @@ impl Audio {
 pub struct AudioRecorder {
     /// The time of each track's first sample.
     pub origin: Instant,
-    /// About the devices that could not be opened.
-    pub warnings: Vec<String>,
-    tracks: Vec<(Pieces, JoinHandle<Result<()>>)>,
+    /// About the devices that could not be opened, or have stopped.
+    failures: Vec<String>,
+    tracks: Vec<Track>,
     running: Arc<Task>,
     /// The pieces before this second have been kept or removed.
     trimmed: usize,
 }
 
+struct Track {
+    pieces: Pieces,
+    /// None once it has ended.
+    thread: Option<JoinHandle<Result<()>>>,
+    health: Arc<Health>,
+}
+
+#[derive(Default)]
+struct Health {
+    /// Samples that the device dropped, for which there is silence.
+    lost: AtomicUsize,
+    peak: AtomicU16,
+}
+
 impl AudioRecorder {
-    /// Returns once each device has given sound, or has failed.
-    pub fn start(audio: Audio, config: &Config, folder: &Path) -> Self {
-        let (warnings, tracks, running, trimmed) = Default::default();
-        let mut own = Self { origin: Instant::now(), warnings, tracks, running, trimmed };
+    /// Returns once each device has given sound, or has failed. `backend` is the desktop that shows the microphone's sign.
+    pub fn start(audio: Audio, config: &Config, backend: Backend, folder: &Path) -> Self {
+        let (failures, tracks, running, trimmed) = Default::default();
+        let mut own = Self { origin: Instant::now(), failures, tracks, running, trimmed };
         for &source in audio.sources() {
             let chosen = [&config.microphone_device, &config.system_audio_device][source as usize].clone();
-            let (pieces, (tell, told)) = (Pieces { folder: folder.to_owned(), source }, bounded(1));
-            let (track, origin, running) = (pieces.clone(), own.origin, own.running.clone());
+            let (pieces, health, (tell, told)) =
+                (Pieces { folder: folder.to_owned(), source }, Arc::<Health>::default(), bounded(1));
+            let (track, origin, running) = ((pieces.clone(), health.clone()), own.origin, own.running.clone());
             let thread = threads::spawn("record-audio", move || {
-                record(&track, chosen.as_deref(), origin, tell, &running)
+                let device = device::open(source, chosen.as_deref(), &running)?;
+                let sign = (source == AudioSource::Microphone).then(|| backend.show_microphone()).transpose();
+                let _sign = sign.context(Unannounced)?;
+                record(device, track, origin, tell, &running)
                     .or_else(|error| running.check().map_or(Ok(()), |()| Err(error)))
             });
             if told.recv().is_ok() {
-                own.tracks.push((pieces, thread));
+                own.tracks.push(Track { pieces, thread: Some(thread), health });
             } else {
-                own.warnings.extend(failure(source, "could not be recorded", thread));
+                own.failures.extend(failure(source, "could not be recorded", thread));
             }
         }
         own
     }
 
+    /// Those that have a track.
     pub fn sources(&self) -> Vec<AudioSource> {
-        self.tracks.iter().map(|(pieces, _)| pieces.source).collect()
+        self.tracks.iter().map(|track| track.pieces.source).collect()
+    }
+
+    /// Those whose track has ended before the recording, as of the last call of `warnings`.
+    pub fn stopped(&self) -> Vec<AudioSource> {
+        self.tracks.iter().filter(|track| track.thread.is_none()).map(|track| track.pieces.source).collect()
+    }
+
+    /// What has gone wrong so far.
+    pub fn warnings(&mut self) -> Vec<String> {
+        for track in &mut self.tracks {
+            let ended = track.thread.take_if(|thread| thread.is_finished() || self.running.check().is_err());
+            self.failures.extend(ended.and_then(|thread| failure(track.pieces.source, "stopped early", thread)));
+        }
+        let loss = |Track { pieces, health, .. }: &Track| {
+            let seconds = health.lost.load(Ordering::Relaxed) as f64 / RATE as f64;
+            (seconds > LEAST_LOSS + MOST_DRIFT * self.origin.elapsed().as_secs_f64()).then(|| {
+                format!("Sound from {} has gaps, which were filled with silence. Words may be missing.", pieces.source)
+            })
+        };
+        self.failures.iter().cloned().chain(self.tracks.iter().filter_map(loss)).collect()
+    }
+
+    /// A warning while the microphone has given nothing but silence, which may yet change.
+    pub fn silence(&self) -> Option<String> {
+        let track = self.tracks.iter().find(|it| it.pieces.source == AudioSource::Microphone && it.thread.is_some())?;
+        (track.health.peak.load(Ordering::Relaxed) <= SILENCE && self.origin.elapsed() > SILENT_FOR)
+            .then(|| format!("The microphone has been silent so far. {}", device::cure(AudioSource::Microphone)))
     }
 
     /// Removes the pieces that ended `before`, unless they are wanted. Times are from the origin.
     pub fn trim(&mut self, before: f64, is_wanted: impl Fn(f64) -> bool) {
         for second in (self.trimmed..before as usize).filter(|&second| !is_wanted(second as f64)) {
-            self.tracks.iter().for_each(|(pieces, _)| pieces.remove(second));
+            self.tracks.iter().for_each(|track| track.pieces.remove(second));
         }
         self.trimmed = self.trimmed.max(before as usize);
     }
 
-    /// Returns warnings about the tracks that ended early.
+    /// Returns all its warnings.
     pub fn finish(&mut self) -> Vec<String> {
         self.running.cancel();
-        self.tracks.drain(..).filter_map(|(pieces, thread)| failure(pieces.source, "stopped early", thread)).collect()
+        self.warnings()
     }
 }
 
@@ -109,17 +165,37 @@ impl Drop for AudioRecorder {
     }
 }
 
-fn failure(source: AudioSource, what: &str, thread: JoinHandle<Result<()>>) -> Option<String> {
-    let error = thread.join().ok()?.err()?;
-    Some(format!("Sound from {source} {what} ({error:#}). {}", device::cure(source)))
+#[derive(Debug)]
+struct Unannounced;
+
+impl std::fmt::Display for Unannounced {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("the desktop cannot show that it is on")
+    }
 }
 
-fn record(pieces: &Pieces, chosen: Option<&str>, origin: Instant, began: Sender<()>, task: &Task) -> Result<()> {
+fn failure(source: AudioSource, what: &str, thread: JoinHandle<Result<()>>) -> Option<String> {
+    let error = thread.join().ok()?.err()?;
+    let cure = if error.is::<Unannounced>() {
+        "Start a notification service, such as mako.".to_owned()
+    } else {
+        device::cure(source)
+    };
+    Some(format!("Sound from {source} {what} ({error:#}). {cure}"))
+}
+
+fn record(
+    device: Device,
+    (pieces, health): (Pieces, Arc<Health>),
+    origin: Instant,
+    began: Sender<()>,
+    task: &Task,
+) -> Result<()> {
     let mut command = FFMPEG.command()?;
-    command.args(["-v", "error", "-nostdin", "-probesize", "32", "-analyzeduration", "1"]);
-    command.args(device::input(pieces.source, chosen, task)?);
+    command.args(["-v", "error", "-nostdin", "-probesize", "32", "-analyzeduration", "1"]).args(device.arguments);
     command.args(["-ac", "1", "-ar", &RATE.to_string(), "-f", "s16le", "-flush_packets", "1", "pipe:1"]);
-    let mut child = Child::spawn(&mut command, task, any_line)?.allowing_silence(PATIENCE);
+    let (samples, _stream) = device.feed.map(|start| start()).transpose()?.unzip();
+    let mut child = Child::spawn_fed(&mut command, samples, task, any_line)?.allowing_silence(PATIENCE);
     std::fs::create_dir_all(&pieces.folder)?;
     let (mut written, mut block) = (0, [0; 2 * BLOCK]);
     loop {
@@ -134,7 +210,10 @@ fn record(pieces: &Pieces, chosen: Option<&str>, origin: Instant, began: Sender<
             let own = (origin.elapsed().as_secs_f64() * RATE as f64) as isize - (written + bytes.len()) as isize / 2;
             lag = Some(lag.map_or(own, |least| least.min(own)));
         }
-        let bytes = aligned(bytes, lag.unwrap_or_default());
+        health.peak.fetch_max(pieces::peak(&bytes).unwrap_or(0), Ordering::Relaxed);
+        let (given, bytes) = (bytes.len(), aligned(bytes, lag.unwrap_or_default()));
+        // The silence before the first samples is the time that the device took to open.
+        health.lost.fetch_add(if written > 0 { bytes.len().saturating_sub(given) / 2 } else { 0 }, Ordering::Relaxed);
         pieces.append(written, &bytes)?;
         written += bytes.len();
         match read {

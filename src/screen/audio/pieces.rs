@@ -44,13 +44,18 @@ impl Pieces {
         let [from, to] = [range.start, range.end].map(|time| 2 * (time * RATE as f64) as usize);
         for second in from / PIECE_BYTES..to.div_ceil(PIECE_BYTES) {
             let (mut piece, first) = (std::fs::read(self.path(second)).unwrap_or_default(), second * PIECE_BYTES);
-            peak = peak.max(piece.as_chunks().0.iter().map(|&sample| i16::from_le_bytes(sample).unsigned_abs()).max());
+            peak = peak.max(self::peak(&piece));
             piece.resize(PIECE_BYTES.min(to - first), 0);
             joined.write_all(&piece[from.saturating_sub(first)..])?;
         }
         joined.flush()?;
         Ok((path, peak))
     }
+}
+
+/// The loudest of some samples.
+pub fn peak(bytes: &[u8]) -> Option<u16> {
+    bytes.as_chunks().0.iter().map(|&sample| i16::from_le_bytes(sample).unsigned_abs()).max()
 }
 
 #[cfg(test)]

@@ -1,6 +1,10 @@
 //! Wayland: grim where the compositor allows it, which asks nobody, and otherwise the ScreenCast portal.
 
 #[cfg(target_os = "linux")]
+pub mod notice;
+#[cfg(target_os = "linux")]
+mod outputs;
+#[cfg(target_os = "linux")]
 mod pipewire;
 #[cfg(target_os = "linux")]
 mod pod;
@@ -21,8 +25,9 @@ use crate::screen::target::{Subject, Target, Window, WindowId};
 use crate::screen::{Grabber, Purpose};
 
 pub const NO_WINDOWS: &str = "Wayland does not let one program list another's windows. Give title, or region window, and \
-                              the user picks the window in the desktop's dialog, once for each title.";
-const FALLBACK: &str = "On Wayland each frame is a separate grim screenshot of all outputs. This fallback is slow, so mind the longest gap.";
+                              the user picks the window in the desktop's dialog, once for each title while screenmind runs.";
+const FALLBACK: &str =
+    "On Wayland each frame is a separate grim screenshot. This fallback is slow, so mind the longest gap.";
 
 /// The user picks a window, so its title is only the name under which that choice is remembered.
 pub fn subject(target: &Target) -> Result<Subject> {
@@ -39,7 +44,7 @@ pub fn subject(target: &Target) -> Result<Subject> {
 /// `permissions` is the folder for the portal's tokens.
 pub fn open(subject: &Subject, purpose: Purpose, permissions: &Path, task: &Task) -> Result<Box<dyn Grabber>> {
     if !matches!(subject, Subject::Window(_))
-        && let Ok(grabber) = with_grim(purpose)
+        && let Ok(grabber) = with_grim(matches!(subject, Subject::Primary), purpose)
     {
         return Ok(grabber);
     }
@@ -52,12 +57,23 @@ pub fn open(subject: &Subject, purpose: Purpose, permissions: &Path, task: &Task
     }
 }
 
-fn with_grim(purpose: Purpose) -> Result<Box<dyn Grabber>> {
-    let take = || {
+fn with_grim(is_primary: bool, purpose: Purpose) -> Result<Box<dyn Grabber>> {
+    GRIM.path()?;
+    #[cfg(target_os = "linux")]
+    let output = is_primary.then(outputs::first).flatten();
+    #[cfg(not(target_os = "linux"))]
+    let output = None::<String>;
+    let is_motion = matches!(purpose, Purpose::Motion { .. });
+    let notes = [
+        is_motion.then_some(FALLBACK),
+        (is_primary && output.is_none())
+            .then_some("This compositor does not name its outputs, so all of them are captured."),
+    ];
+    let take = move || {
         let mut grim = GRIM.command()?;
-        grim.args(["-t", "png", "-l", "0"]);
+        grim.args(["-t", "png", "-l", "0"]).args(is_motion.then_some("-c"));
+        grim.args(output.iter().flat_map(|name| ["-o", name]));
         screenshot(grim)
     };
-    let notes = matches!(purpose, Purpose::Motion { .. }).then(|| FALLBACK.to_owned());
-    Ok(Box::new(Stills::new(take, Rect::default(), Vec::from_iter(notes))?))
+    Ok(Box::new(Stills::new(take, Rect::default(), notes.into_iter().flatten().map(str::to_owned).collect())?))
 }

@@ -1,6 +1,7 @@
 //! Pictures of a screen or a window that the user shares. They come only when it changes, so the newest is repeated.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -21,6 +22,9 @@ use crate::vision::convert::{Order, Pixels};
 use crate::vision::frame::Layout;
 
 const FIRST_FRAME: Duration = Duration::from_secs(20);
+
+/// By the title asked for. They end with this process, since GNOME honours one for any like window of the same program.
+static WINDOW_TOKENS: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
 pub struct ScreenCast {
     _stream: Stream,
@@ -46,19 +50,24 @@ impl ScreenCast {
 
     fn start(subject: &Subject, purpose: Purpose, permissions: &Path, task: &Task) -> Result<Self> {
         pipewire::check()?;
-        let (name, note) = match subject {
-            Subject::Window(window) => (format!("window-{}", files::digest(&window.title.to_lowercase())), None),
-            Subject::Virtual => ("screen".to_owned(), Some("The desktop shares one monitor, which the user chose.")),
-            Subject::Primary => ("screen".to_owned(), None),
-        };
-        let (is_window, file) = (matches!(subject, Subject::Window(_)), permissions.join(&name));
+        let note =
+            matches!(subject, Subject::Virtual).then_some("The desktop shares one monitor, which the user chose.");
+        let title = if let Subject::Window(window) = subject { Some(window.title.to_lowercase()) } else { None };
+        let (is_window, file) = (title.is_some(), permissions.join("screen"));
         make_private_folder(permissions).with_context(|| format!("could not make {}", permissions.display()))?;
         // Two captures that began together would spend one token twice.
         let asking = Lock::wait(&permissions.join(".lock"), task)?;
-        let token = files::read_text(&file).ok().filter(|token| !token.is_empty());
+        let token = match &title {
+            Some(title) => lock(&WINDOW_TOKENS).get(title).cloned(),
+            None => files::read_text(&file).ok().filter(|token| !token.is_empty()),
+        };
         let has_pointer = matches!(purpose, Purpose::Motion { .. });
         let (session, grant) = Session::start(&Request { is_window, has_pointer, token: token.as_deref() }, task)?;
-        grant.token.map(|token| files::replace(&file, token.as_bytes())).transpose()?;
+        match (title, grant.token) {
+            (Some(title), Some(token)) => drop(lock(&WINDOW_TOKENS).insert(title, token)),
+            (None, Some(token)) => files::replace(&file, token.as_bytes())?,
+            (_, None) => {}
+        }
         drop(asking);
 
         let received = Arc::<Mutex<Received>>::default();

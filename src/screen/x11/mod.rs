@@ -1,5 +1,6 @@
 //! X11: one connection, over which each frame comes through shared memory.
 
+pub mod badge;
 pub mod damage;
 pub mod input;
 mod keys;

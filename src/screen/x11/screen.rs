@@ -31,7 +31,7 @@ impl ScreenGrabber {
 }
 
 /// Where no monitor is marked as primary, the first is.
-fn bounds(display: &Display, is_primary: bool, desktop: Rect) -> Rect {
+pub(super) fn bounds(display: &Display, is_primary: bool, desktop: Rect) -> Rect {
     let primary = || {
         let monitors = randr::get_monitors(&display.connection, display.root, true).ok()?.reply().ok()?.monitors;
         let monitor = monitors.iter().find(|monitor| monitor.primary).or(monitors.first())?;

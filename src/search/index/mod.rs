@@ -16,7 +16,7 @@ use crate::store::home::Home;
 use crate::store::sessions::Sessions;
 
 /// Raise it when the tables, or the forms of text in them, change.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 /// The second is for a home that has an `index.db` of its own.
 const NAMES: [&str; 2] = ["index", "screenmind-index"];
 

@@ -15,7 +15,10 @@ use crate::story::Story;
 
 const SCHEMA: &str = "
     PRAGMA page_size = 16384;
-    CREATE TABLE sessions (number INTEGER PRIMARY KEY, id TEXT, stamp TEXT, created INTEGER, source TEXT, title TEXT);
+    CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY, id TEXT, stamp TEXT, created INTEGER, source TEXT, title TEXT,
+        has_secrets INTEGER, warnings TEXT
+    );
     CREATE TABLE folded (session INTEGER PRIMARY KEY, stays BLOB, text TEXT);
     CREATE TABLE skeleton (session INTEGER PRIMARY KEY, stays BLOB, text TEXT);
     CREATE TABLE lines (
@@ -47,6 +50,9 @@ pub struct Entry {
     pub created: Option<i64>,
     pub source: Option<String>,
     pub title: Option<String>,
+    pub has_secrets: bool,
+    /// One a line.
+    pub warnings: String,
 }
 
 pub struct StoredLine {
@@ -87,13 +93,17 @@ impl Tables {
     pub(super) fn add(&self, id: &str, stamp: &str, session: Option<&Session>) -> Result<()> {
         let source = session.map(|session| &session.about.source);
         self.0.execute(
-            "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?)",
+            "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 stamp,
                 session.map(|session| session.about.created),
                 source.map(|source| source.name()),
-                source.and_then(|source| source.title.as_ref())
+                source.and_then(|source| source.title.as_ref()),
+                source.is_some_and(|source| source.has_secrets),
+                String::from_iter(
+                    session.iter().flat_map(|it| it.all_warnings()).map(|it| it.replace('\n', " ") + "\n")
+                )
             ],
         )?;
         let (number, story) = (self.0.last_insert_rowid(), session.map(|it| Story::of(it, it.about.range)));
@@ -138,8 +148,8 @@ impl Tables {
     pub fn entries(&self) -> Result<Vec<Entry>> {
         let mut select = self.0.prepare("SELECT * FROM sessions ORDER BY created DESC, id DESC")?;
         let entries = select.query_map([], |row| {
-            let (number, id, stamp, created, source, title) = row.try_into()?;
-            Ok(Entry { number, id, stamp, created, source, title })
+            let (number, id, stamp, created, source, title, has_secrets, warnings) = row.try_into()?;
+            Ok(Entry { number, id, stamp, created, source, title, has_secrets, warnings })
         })?;
         Ok(entries.collect::<Result<_, _>>()?)
     }

@@ -2,59 +2,83 @@
 
 use regex::regex;
 
-use crate::speech::captions::markup::{Line, lines_of};
-
-pub struct Cue {
-    pub start: f64,
-    pub end: f64,
-    pub lines: Vec<Line>,
+/// A cue as it is written.
+pub struct Cue<'a> {
+    /// None if they cannot be read.
+    pub times: Option<(f64, f64)>,
+    pub speaker: Option<&'a str>,
+    pub text: String,
 }
 
-/// The cues, and how many more have times that cannot be read.
-pub fn read(text: &str) -> (Vec<Cue>, usize) {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let lines: Vec<&str> = text.lines().map(str::trim).collect();
-    let cues = if lines.contains(&"[Events]") { substation(&lines) } else { timed_blocks(&lines) };
-    let untimed = cues.iter().filter(|cue| cue.is_none()).count();
-    (cues.into_iter().flatten().collect(), untimed)
+/// One at a time, since a file may hold a million that nobody needs.
+pub fn read(text: &str) -> Box<dyn Iterator<Item = Cue<'_>> + '_> {
+    if lines(text).any(|line| line == "[Events]") { Box::new(substation(text)) } else { Box::new(timed_blocks(text)) }
 }
 
-/// The start and the end on a timing line, as they are written.
+/// Converting line ends twice gives `\r\r\n`, which is one of them.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).map(str::trim)
+}
+
+/// The start and the end on a timing line, as they are written. Editors turn the arrow's hyphens into dashes.
 fn timing(line: &str) -> Option<[&str; 2]> {
-    let found =
-        regex!(r"^(-?\d\S*:\S*?)\s*-+ ?>\s*(\S*)|^(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+)$").captures(line)?;
-    Some(found.extract().1)
+    let pattern =
+        regex!(r"^(-?\d\S*:\S*?)\s*(?:[-‐-―−]+ ?(?:>|&gt;)|[→⟶])\s*(\S*)|^(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+)$");
+    Some(line.contains(':').then(|| pattern.captures(line))??.extract().1)
 }
 
 /// SubRip, WebVTT and SubViewer.
-fn timed_blocks(lines: &[&str]) -> Vec<Option<Cue>> {
-    let timings: Vec<Option<[&str; 2]>> = lines.iter().map(|line| timing(line)).collect();
-    let is_unpadded = timings.iter().flatten().flatten().any(|time| regex!(r":\d[:.,]").is_match(time));
-    let is_timing = |at: usize| timings.get(at).is_some_and(Option::is_some);
-    let begins_cue = |at: usize| is_timing(at) || (lines[at].parse::<u32>().is_ok() && is_timing(at + 1));
-    let cue = |at: usize, [start, end]: [&str; 2]| {
-        // YouTube pads cues with lines of one space, which look like their end.
-        let body = (at + 1..lines.len()).take_while(|&at| !begins_cue(at)).map(|at| lines[at]);
-        let body: Vec<&str> = body.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty()).collect();
-        let start = seconds(start, is_unpadded)?;
-        Some(Cue { start, end: seconds(end, is_unpadded).unwrap_or(start), lines: lines_of(&body.join("\n"), None) })
-    };
-    timings.iter().enumerate().filter_map(|(at, timing)| Some(cue(at, (*timing)?))).collect()
+fn timed_blocks(text: &str) -> impl Iterator<Item = Cue<'_>> {
+    let is_unpadded = lines(text).filter(|line| regex!(r":\d[:.,]").is_match(line)).any(|line| timing(line).is_some());
+    let (is_webvtt, mut lines) = (text.trim_start().starts_with("WEBVTT"), lines(text));
+    let mut next = lines.find_map(timing);
+    std::iter::from_fn(move || {
+        let ([start, end], mut body) = (next.take()?, Vec::new());
+        next = lines.find_map(|line| {
+            timing(line).or_else(|| {
+                body.push(line);
+                None
+            })
+        });
+        let times = seconds(start, is_unpadded).map(|start| (start, seconds(end, is_unpadded).unwrap_or(start)));
+        Some(Cue { times, speaker: None, text: own_text(&body, next.is_some(), is_webvtt) })
+    })
+}
+
+/// Of the lines between two timing lines, all but the next cue's number or name, and WebVTT's notes. A blank line ends
+/// no cue: people leave them in, and YouTube pads cues with lines of one space.
+fn own_text(body: &[&str], has_next: bool, is_webvtt: bool) -> String {
+    let mut blocks = Vec::from_iter(body.split(|line| line.is_empty()).filter(|block| !block.is_empty()));
+    let (is_joined, is_alone) = (body.last().is_some_and(|line| !line.is_empty()), blocks.len() > 1);
+    if let Some(last) = blocks.last_mut().filter(|_| has_next) {
+        let (is_alone, is_number) = (is_alone && last.len() == 1, last[last.len() - 1].parse::<u32>().is_ok());
+        if (is_number && (is_joined || is_alone)) || (is_webvtt && is_joined && is_alone) {
+            *last = &last[..last.len() - 1];
+        }
+    }
+    let is_note =
+        |block: &[&str]| block.first().is_some_and(|line| regex!(r"^(?:NOTE(?:\s|$)|STYLE$|REGION$)").is_match(line));
+    let own = blocks.into_iter().enumerate().filter(|(at, block)| *at == 0 || !(is_webvtt && is_note(block)));
+    Vec::from_iter(own.flat_map(|(_, block)| block).copied()).join("\n")
 }
 
 /// ASS and SSA, whose events have the same ten fields.
-fn substation(lines: &[&str]) -> Vec<Option<Cue>> {
-    let cue = |event: &str| {
+fn substation(text: &str) -> impl Iterator<Item = Cue<'_>> {
+    lines(text).filter_map(|line| line.strip_prefix("Dialogue:")).map(|event| {
         let [_, start, end, _, name, _, _, _, _, text] = event.splitn(10, ',').collect::<Vec<_>>()[..] else {
-            return None;
+            return Cue { times: None, speaker: None, text: String::new() };
         };
         let is_drawing = regex!(r"\\p[1-9]").is_match(text);
-        let text =
-            if is_drawing { String::new() } else { text.replace("\\N", "\n").replace("\\n", "\n").replace("\\h", " ") };
-        let lines = lines_of(&text, Some(name.trim()).filter(|name| !name.is_empty()));
-        Some(Cue { start: seconds(start.trim(), false)?, end: seconds(end.trim(), false)?, lines })
-    };
-    lines.iter().filter_map(|line| line.strip_prefix("Dialogue:")).map(cue).collect()
+        Cue {
+            times: seconds(start.trim(), false).zip(seconds(end.trim(), false)),
+            speaker: Some(name.trim()).filter(|name| !name.is_empty()),
+            text: if is_drawing {
+                String::new()
+            } else {
+                text.replace("\\N", "\n").replace("\\n", "\n").replace("\\h", " ")
+            },
+        }
+    })
 }
 
 /// Hours and the fraction may be left out. In a file that `is_unpadded`, the fraction is a count of milliseconds.

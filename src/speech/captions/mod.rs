@@ -3,31 +3,95 @@
 mod cues;
 mod markup;
 pub mod sidecar;
+mod telemetry;
 
 use anyhow::{Result, ensure};
 use regex::regex;
 
+use crate::base::time::to_millisecond;
 use crate::session::speech::Segment;
-use crate::speech::captions::cues::Cue;
+use crate::speech::captions::markup::{Line, lines_of};
 
 /// A cue that repeats the lines of one that ended within this many seconds may be rolling them up.
 const JOINED: f64 = 0.05;
+/// Cues that show a sentence word by word are no further apart than this many seconds.
+const BETWEEN_WORDS: f64 = 1.0;
+const HOUR: f64 = 3600.0;
 
 pub struct Parsed {
     pub segments: Vec<Segment>,
     /// How many cues were left out because their times could not be read.
     pub untimed: usize,
+    /// And how many because they begin after the recording's end.
+    pub late: usize,
+    /// The hour at which the file's clock begins, as an editor's time code does at 01:00:00.
+    pub hours: u32,
 }
 
-/// Reads SubRip, WebVTT, SubViewer and SubStation Alpha.
-pub fn parse(text: &str) -> Result<Parsed> {
-    let (mut cues, untimed) = cues::read(text);
-    cues.retain(|cue| !cue.lines.is_empty());
+struct Cue {
+    start: f64,
+    end: f64,
+    lines: Vec<Line>,
+    /// With its markup.
+    written: String,
+}
+
+/// Reads SubRip, WebVTT, SubViewer and SubStation Alpha, for a recording of `duration` seconds.
+pub fn parse(text: &str, duration: f64) -> Result<Parsed> {
+    let (mut cues, mut untimed, mut late, mut offset) = (Vec::new(), 0, 0, 0.0);
+    // A clock that begins at a later hour puts the first cue past that hour, and the last past the end.
+    if cues::read(text).find_map(|cue| cue.times).is_some_and(|(start, _)| start >= HOUR) {
+        let starts = cues::read(text).filter_map(|cue| Some(cue.times?.0));
+        let (first, last) = starts.fold((f64::INFINITY, 0.0), |(first, last), it| (it.min(first), it.max(last)));
+        offset = if last >= duration { first - first % HOUR } else { 0.0 };
+    }
+    for cue in cues::read(text) {
+        match cue.times.map(|(start, end)| [start, end].map(|time| to_millisecond(time - offset))) {
+            None => untimed += 1,
+            Some([start, _]) if start >= duration => late += 1,
+            Some([start, end]) => {
+                let lines = lines_of(&cue.text, cue.speaker);
+                cues.extend((!lines.is_empty()).then_some(Cue {
+                    start,
+                    end: end.min(duration),
+                    lines,
+                    written: cue.text,
+                }));
+            }
+        }
+    }
+    ensure!(!cues.is_empty() || late == 0, "all its cues begin after the recording's end");
     ensure!(!cues.is_empty(), "it holds no SubRip, WebVTT or ASS cues");
     cues.sort_by(|a, b| a.start.total_cmp(&b.start));
+    join_words(&mut cues);
     let mut segments = unroll(&cues);
+    ensure!(!telemetry::is_readings(&segments), "it holds a device's readings, not speech");
     take_names_from_text(&mut segments);
-    Ok(Parsed { segments, untimed })
+    Ok(Parsed { segments, untimed, late, hours: (offset / HOUR) as u32 })
+}
+
+/// Word-timed captions have a cue for each word: the whole sentence with another word highlighted, or in a file that
+/// does so throughout, the sentence so far. These become one cue.
+fn join_words(cues: &mut Vec<Cue>) {
+    let is_next = |cue: &Cue, next: &Cue| next.start - cue.end <= BETWEEN_WORDS;
+    let grows = |cue: &Cue, next: &Cue| match (&cue.lines[..], &next.lines[..]) {
+        ([line], [longer]) => longer.text.strip_prefix(&line.text).is_some_and(|rest| rest.starts_with(' ')),
+        _ => false,
+    };
+    let growing = cues.windows(2).filter(|pair| is_next(&pair[0], &pair[1]) && grows(&pair[0], &pair[1])).count();
+    let does_grow = growing >= 2 && 3 * growing >= cues.len();
+    let highlight = regex!(r"(?i)<(?:u|b|font|c\.)[^<>]*>|\{\\");
+    cues.dedup_by(|next, cue| {
+        let is_highlighted = cue.lines == next.lines
+            && cue.written != next.written
+            && [&cue.written, &next.written].iter().any(|it| highlight.is_match(it) && !regex!(r"<\d\d:").is_match(it));
+        let is_same = is_next(cue, next) && (is_highlighted || (does_grow && grows(cue, next)));
+        if is_same {
+            (next.start, next.end) = (cue.start, next.end.max(cue.end));
+            std::mem::swap(cue, next);
+        }
+        is_same
+    });
 }
 
 /// Rolling captions show each line again above the next. Only a repeat from the cue just before is dropped,
@@ -57,14 +121,16 @@ fn unroll(cues: &[Cue]) -> Vec<Segment> {
 
 /// Zoom, and our own SubRip files, write `Name: words`. That is taken for a name only where most cues have one.
 fn take_names_from_text(segments: &mut [Segment]) {
-    let name = regex!(r#"^([\p{L}][^\s:,;!?"]{0,39}(?: [^\s:,;!?"]{1,30}){0,4}): (\S.*)"#);
+    let name = regex!(r#"^([\p{L}][^\s:,;!?"]{0,39}(?: [^\s:,;!?"]{1,30}){0,4})((?: \[\?\])?): (\S.*)"#);
     let named = segments.iter().filter(|segment| segment.speaker.is_none() && name.is_match(&segment.text)).count();
     if named < 2 || 5 * named < 4 * segments.len() {
         return;
     }
     for segment in segments {
-        if let Some((_, [speaker, text])) = name.captures(&segment.text).map(|found| found.extract()) {
+        if let Some((_, [speaker, doubt, text])) = name.captures(&segment.text).map(|found| found.extract()) {
+            let is_estimated = !doubt.is_empty();
             (segment.speaker, segment.text) = (Some(speaker.to_owned()), text.to_owned());
+            segment.speaker_estimated = is_estimated;
         }
     }
 }
@@ -84,6 +150,10 @@ pub fn to_srt(segments: &[Segment]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<Parsed> {
+        super::parse(text, 1e5)
+    }
 
     fn said(text: &str) -> Vec<(f64, String)> {
         parse(text).unwrap().segments.into_iter().map(|segment| (segment.start, segment.text)).collect()
@@ -179,5 +249,64 @@ mod tests {
             speakers(&format!("{first}\nNote: it fails\n\n{second}\nTry again")),
             ["|Note: it fails", "|Try again"]
         );
+    }
+
+    #[test]
+    fn no_text_is_lost_to_line_ends_blank_lines_or_arrows() {
+        for seed in 0..400 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (is_webvtt, is_numbered) = (random.bool(), random.bool());
+            let end = ["\n", "\r\n", "\r", "\r\r\n", "\n\n"][random.usize(..5)];
+            let arrow = ["-->", "–>", "—>", "->", "→", "--&gt;"][random.usize(..6)];
+            let (mut text, mut expected) = (if is_webvtt { "WEBVTT\n\n" } else { "" }.to_owned(), Vec::new());
+            for number in 1..random.u32(2..9) {
+                let lines = Vec::from_iter(
+                    (0..random.usize(1..4))
+                        .map(|at| format!("{} {at}", ["We open", "At 10:30", "Yes"][random.usize(..3)])),
+                );
+                text += &if is_numbered { format!("{number}\n") } else { String::new() };
+                let between = ["\n", "\n\n", "\n \n"][random.usize(..3)];
+                text += &format!("00:00:0{number},000 {arrow} 00:00:0{number},500\n{}\n\n", lines.join(between));
+                expected.push((f64::from(number), lines.join(" ")));
+            }
+            assert_eq!(said(&text.replace('\n', end)), expected, "{seed}: {text}");
+        }
+    }
+
+    #[test]
+    fn cues_are_on_the_recordings_clock_and_none_is_past_its_end() {
+        let read = |starts: &[&str], duration| {
+            let text = String::from_iter(starts.iter().map(|start| format!("{start},000 --> {start},500\nWords\n\n")));
+            let parsed = super::parse(&text, duration).map_err(|error| error.to_string())?;
+            Ok::<_, String>((Vec::from_iter(parsed.segments.iter().map(|it| it.start)), parsed.late, parsed.hours))
+        };
+        assert_eq!(read(&["01:00:01", "01:00:03", "01:00:09"], 5.0), Ok((vec![1.0, 3.0], 1, 1)));
+        assert_eq!(read(&["01:00:01", "02:10:00"], 5000.0), Ok((vec![1.0, 4200.0], 0, 1)));
+        assert_eq!(read(&["01:00:01"], 5000.0), Ok((vec![3601.0], 0, 0)));
+        assert_eq!(read(&["00:00:01", "01:00:03"], 5.0), Ok((vec![1.0], 1, 0)));
+        assert!(read(&["00:10:00"], 5.0).unwrap_err().contains("after the recording's end"));
+    }
+
+    #[test]
+    fn a_sentence_that_is_shown_word_by_word_is_given_once() {
+        for cues in [
+            ["<u>Open</u> the file", "Open the file", "Open <u>the</u> file", "Open the <u>file</u>"],
+            ["Open", "Open the", "Open the <b>file</b>", "Open the file"],
+        ] {
+            let cues = cues
+                .iter()
+                .chain(&["<u>Done</u>"])
+                .zip(1..)
+                .map(|(cue, at)| format!("00:0{at}.000 --> 00:0{at}.900\n{cue}\n\n"));
+            let segments = parse(&String::from_iter(cues)).unwrap().segments;
+            assert_eq!(
+                segments,
+                [(1.0, 4.9, "Open the file"), (5.0, 5.9, "Done")].map(|(start, end, text)| Segment::new(
+                    start,
+                    end,
+                    text.into()
+                ))
+            );
+        }
     }
 }

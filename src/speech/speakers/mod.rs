@@ -62,6 +62,7 @@ impl Diarizer {
             let speaker = main_speaker(&turns, segment).unwrap_or_default();
             named.extend((!named.contains(&speaker)).then_some(speaker));
             segment.speaker = named.iter().position(|&it| it == speaker).map(|at| format!("Speaker {}", at + 1));
+            segment.speaker_estimated = segment.speaker.is_some();
         }
         Ok(())
     }

@@ -8,10 +8,14 @@ mod text;
 use serde::Serialize;
 
 use crate::base::geometry::Rect;
+use crate::base::time::TimeRange;
 use crate::story::Story;
 pub use crate::story::comparison::alignment::{Alignment, Screen};
 pub use crate::story::comparison::pictures::{explained, is_incidental};
 use crate::story::trouble::Trouble;
+
+/// In seconds: about a frame.
+const NEAR: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +48,36 @@ impl Alignment {
         let [before, after] = texts;
         Difference { kind, a_time: times[0], b_time: times[1], before, after, bounds }
     }
+}
+
+/// Takes out the differences that only show what one side lacks for damage, and returns how many those were. `lost` has
+/// the damaged stretches of each side.
+pub fn drop_damaged(
+    differences: &mut Vec<Difference>,
+    stories: [&Story; 2],
+    alignment: &Alignment,
+    lost: [&[TimeRange]; 2],
+) -> usize {
+    let count = differences.len();
+    for side in 0..2 {
+        for lost in lost[side] {
+            // On the other side, it lies between the screens that both have before it and after it.
+            let screens = || alignment.pairs.iter().map(|(screens, _)| (screens[side].range, screens[1 - side].range));
+            let before = screens().rfind(|(own, _)| own.start < lost.start);
+            let from = before.map_or(0.0, |(own, other)| other.end.min(other.start + lost.start - own.start));
+            let after = screens().find(|(own, _)| own.end > lost.end + NEAR && lost.end < stories[side].range.end);
+            let until = after.map_or(f64::INFINITY, |(own, other)| other.start + (lost.end - own.start).max(0.0));
+            differences.retain(|it| {
+                let ([own, other], has_it) =
+                    ([[it.a_time, it.b_time], [it.b_time, it.a_time]][side], [&it.before, &it.after][side].is_some());
+                let is_garbled = has_it && (lost.start + NEAR..lost.end).contains(&own);
+                let is_unseen = (from - NEAR..until + NEAR).contains(&other);
+                let is_own = has_it && [&it.after, &it.before][side].is_none();
+                !(is_garbled || (is_unseen && !is_own))
+            });
+        }
+    }
+    count - differences.len()
 }
 
 /// All but those of the pictures.
@@ -107,6 +141,26 @@ mod tests {
         ];
         for (a, b, expected) in cases {
             assert_eq!(compared(a, b), expected, "{a}");
+        }
+    }
+
+    #[test]
+    fn what_one_side_lacks_for_damage_is_no_difference() {
+        let whole = "0-20 0 | Your shopping basket\n0-20 9 | Terms and conditions\n1-20 1 | Total 41.00\n\
+                     8-10 2 | TypeError: cart is undefined";
+        let cut = "0-5 0 | Your shopping basket\n0-5 9 | Terms and conditions\n1-5 1 | Total 47.50";
+        let gap = "0-20 0 | Your shopping basket\n0-20 9 | Terms and conditions\n1-20 1 | Total 47.50";
+        for (other, lost) in [(cut, [4.9, 20.0]), (gap, [7.0, 11.0])] {
+            for side in 0..2 {
+                let (mut spans, mut damage) = ([whole; 2].map(spans), [&[][..]; 2]);
+                let lost = [TimeRange { start: lost[0], end: lost[1] }];
+                (spans[side], damage[side]) = (self::spans(other), &lost);
+                let stories = spans.each_ref().map(|spans| story(spans));
+                let alignment = Alignment::of(stories.each_ref());
+                let mut found = differences(stories.each_ref(), &alignment);
+                assert_eq!(drop_damaged(&mut found, stories.each_ref(), &alignment, damage), 1, "{other}");
+                assert!(matches!(&found[..], [only] if only.kind == Kind::Text), "{found:?}");
+            }
         }
     }
 }

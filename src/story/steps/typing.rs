@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use regex::regex;
 
 use crate::base::geometry::Rect;
+use crate::base::secrets::MASK;
 use crate::base::sorted::between;
 use crate::session::interaction::TypingRun;
 use crate::story::layout;
@@ -107,7 +108,7 @@ fn read(evidence: Evidence, run: &TypingRun) -> Option<Step> {
         });
     let confidence = if run.keystrokes > 2 && !line.span.is_doubtful() { 92 } else { 65 };
     let target = field(&around, row).filter(|_| command(line.text()).is_none());
-    is_plausible.then(|| step(text, target, confidence))
+    (is_plausible || text.contains(MASK)).then(|| step(text, target, confidence))
 }
 
 /// The line that took its place with no more typing, once the pointer or the caret had gone from it.

@@ -3,6 +3,7 @@
 
 use crate::base::geometry::Rect;
 use crate::text::detect::contrast::Contrast;
+use crate::text::detect::tiny;
 use crate::vision::frame::Plane;
 
 /// The mean step between neighbouring pixels from which a ground is dithered.
@@ -10,11 +11,13 @@ const DITHERED: i32 = 3;
 /// How far the mean level of a character's place is from the ground's, at least.
 const INKED: i32 = 7;
 
-/// Lengthens `lines` to the right, and joins those that then meet. What is faint at the left is mostly line numbers.
+/// Lengthens `lines` into faint or tiny print, and joins those that then meet. What is faint at the left is mostly line
+/// numbers, so that is followed only to the right.
 pub fn extend(luma: Plane, lines: &mut Vec<(Rect, Contrast)>) {
     let mut at = 0;
     while let Some(&(rect, contrast)) = lines.get(at) {
-        let longer = if contrast.is_on_plain { extended(luma, rect, contrast) } else { rect };
+        let ways = [extended, tiny::extended].into_iter().filter(|_| contrast.is_on_plain);
+        let longer = ways.map(|way| way(luma, rect, contrast)).fold(rect, Rect::union);
         let met = |&other: &usize| other != at && longer != rect && lines[other].0.overlaps(longer);
         let met = Vec::from_iter((0..lines.len()).filter(met).filter(|&other| lines[other].0.shares_row(rect)));
         let whole = met.iter().fold(longer, |whole, &other| whole.union(lines[other].0));

@@ -15,6 +15,7 @@ mod lines;
 mod marks;
 pub mod paddle;
 pub mod pane;
+pub mod tiny;
 
 use crate::base::geometry::Rect;
 use crate::text::detect::caret::without_caret;
@@ -35,6 +36,19 @@ impl LineDetector for EdgeBasedDetector {
         let mut lines = lines_near(frame, areas);
         lines.retain(|&(rect, _)| settled.iter().all(|&known| rect.share_in(known) < 0.4));
         lines
+    }
+}
+
+/// Finds only so many lines, long and short, which is enough to tell whether a picture can be read.
+pub struct SampleOfLines(pub usize);
+
+impl LineDetector for SampleOfLines {
+    fn find(&mut self, frame: &Frame, areas: &[Rect], settled: &[Rect]) -> Vec<(Rect, Contrast)> {
+        let mut lines = EdgeBasedDetector.find(frame, areas, settled);
+        lines.retain(|(rect, contrast)| !contrast.is_mark && rect.width() >= 4 * rect.height());
+        lines.sort_by_key(|(rect, _)| std::cmp::Reverse(rect.width()));
+        let stride = lines.len().div_ceil(self.0).max(1);
+        lines.into_iter().step_by(stride).collect()
     }
 }
 

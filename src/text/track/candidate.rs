@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::base::geometry::Rect;
 use crate::session::span::Place;
+use crate::text::detect::tiny::TINY;
 use crate::text::track::observation::Observation;
 use crate::text::track::pieces::pieced;
 use crate::text::track::shifts::Shifts;
@@ -74,7 +75,9 @@ impl Candidate {
     /// A scrap that was seen only in passing, or a line that was then cut by an edge, may read surely and be wrong.
     pub fn has_doubt(&self) -> bool {
         let is_scrap = self.letters.count() < 8 || self.seen.abuts_edge.contains(&true);
-        self.reading.has_doubt || (self.is_transient() && is_scrap)
+        // So may the tiniest digits, whose loops close up and which no word list corrects.
+        let is_blurred = self.read_box.height() <= TINY - 2 && self.reading.text.contains(|c: char| c.is_ascii_digit());
+        self.reading.has_doubt || (self.is_transient() && is_scrap) || is_blurred
     }
 
     fn trust(&self) -> f32 {
@@ -119,7 +122,10 @@ impl Candidate {
     /// Whether what is no text by its reading is text by its looks.
     pub fn is_unread(&self) -> bool {
         let letters = self.reading.text.chars().filter(|c| c.is_alphanumeric()).count();
-        let is_wordlike = letters >= 4 && self.read_box.width() >= 5 * self.read_box.height() / 2;
+        let (width, height) = (self.read_box.width(), self.read_box.height());
+        // Of tiny print the recognizer may give no letter at all.
+        let is_tiny_line = (TINY - 2..=TINY).contains(&height) && width >= 8 * height && self.reading.text.is_empty();
+        let is_wordlike = is_tiny_line || (letters >= 4 && width >= 5 * height / 2);
         self.is_held()
             && !self.seen.is_on_picture
             && !self.seen.is_mark

@@ -58,3 +58,9 @@ pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
     };
     names(folder).into_iter().flat_map(search).collect()
 }
+
+/// Keeps the first `share` of a file, as an interrupted copy does.
+pub fn truncate(path: &Path, share: f64) {
+    let file = std::fs::File::options().write(true).open(path).unwrap();
+    file.set_len((file.metadata().unwrap().len() as f64 * share) as u64).unwrap();
+}

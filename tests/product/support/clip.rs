@@ -63,6 +63,11 @@ impl Screen {
         self.write(dejavu::sans::regular(), (x, y), size, colour, text)
     }
 
+    /// Clockwise, by so many quarters.
+    pub fn turned(self, turns: usize) -> Self {
+        Self((0..turns).fold(self.0, |image, _| image::imageops::rotate90(&image)))
+    }
+
     pub fn code(self, x: i32, y: i32, size: f32, colour: u32, text: &str) -> Self {
         self.write(dejavu::sans_mono::regular(), (x, y), size, colour, text)
     }

@@ -10,6 +10,8 @@ use std::sync::{Arc, Mutex};
 #[derive(Clone)]
 pub enum Fault {
     Status(u16),
+    /// Answers 429 with this header.
+    Limited(String),
     IgnoreRanges,
     /// Sends this many bytes and then nothing more, without hanging up.
     StallAfter(usize),
@@ -71,6 +73,12 @@ impl Server {
         faults.extend(fault.map(|fault| (path.to_owned(), fault)));
     }
 
+    /// The paths of the requests since then that were for more than a file's headers or its opening.
+    pub fn take_downloads(&self) -> Vec<String> {
+        let is_download = |it: &Served| it.headers.starts_with("get") && !it.headers.contains("range: bytes=0-65535");
+        self.take_served().into_iter().filter(is_download).map(|it| it.path).collect()
+    }
+
     /// The requests since this was last asked.
     pub fn take_served(&self) -> Vec<Served> {
         std::mem::take(&mut self.state.lock().unwrap().served)
@@ -95,6 +103,9 @@ fn answer(mut stream: &TcpStream, root: &Path, state: &Mutex<State>) -> std::io:
             stream,
             "HTTP/1.1 307 Moved\r\nLocation: {location}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
         );
+    }
+    if let Some(Fault::Limited(header)) = &fault {
+        return write!(stream, "HTTP/1.1 429 No\r\n{header}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
     }
     let range = range.filter(|_| !matches!(fault, Some(Fault::IgnoreRanges)));
     let file = match (&fault, std::fs::read(root.join(&path))) {

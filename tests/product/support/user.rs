@@ -92,8 +92,7 @@ impl User {
 
     /// Stands in for ffmpeg only where it decodes or encodes. Probes and questions go to the real one.
     pub fn stand_in_for_codecs(&mut self, script: &str) {
-        let questions =
-            r#"case "$*" in -version|*rw_timeout*|*framecrc*|*" -"[de][en]coders) exec "$REAL" "$@";; esac"#;
+        let questions = r#"case "$*" in -version|*rw_timeout*|*framecrc*|*ffmetadata*|*" -"[de][en]coders) exec "$REAL" "$@";; esac"#;
         self.stand_in("ffmpeg", &format!("{questions}\n{script}"));
     }
 

@@ -2,6 +2,7 @@
 
 mod reading;
 mod threads;
+mod trials;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -21,10 +22,13 @@ use crate::media::hardware;
 use crate::media::probe::Media;
 use crate::media::video::Video;
 use crate::ops::cores;
+use crate::ops::library::redaction;
 use crate::ops::watch::frame_pass::threads::{Examined, Resized};
 use crate::ops::watch::ocr;
-use crate::session::frames::{Density, KeptFrame, frame_file};
-use crate::session::{Outcome, Session};
+use crate::report::debug;
+use crate::session::frames::{Decoding, Density, KeptFrame, frame_file};
+use crate::session::span::Place;
+use crate::session::{Lack, Outcome, Session};
 use crate::store::home::Home;
 use crate::text::factory::Ocr;
 use crate::text::recognize::effort::Effort;
@@ -59,9 +63,18 @@ pub struct FramePass<'a> {
     pub config: &'a Config,
     pub options: &'a Options,
     pub budget: usize,
+    /// Its text may be on its side or upside down, unlike that of our own captures.
+    pub may_be_turned: bool,
     /// Receives the kept frames.
     pub folder: &'a Path,
     pub task: &'a Task,
+}
+
+/// What a pass leaves besides what it puts in the session. The fields are those of `Examined`.
+struct Pass {
+    lacks: Vec<Lack>,
+    decoders: String,
+    places: Vec<(usize, Place)>,
 }
 
 impl FramePass<'_> {
@@ -77,13 +90,52 @@ impl FramePass<'_> {
             Some(Ok(engines)) => (Some(engines), Outcome::Done),
             Some(Err(error)) => (None, Outcome::Missing(format!("Screen text was not read. {error}"))),
         };
-        let examined = self.examine(engines.as_ref()).or_else(|error| {
+        let (ocr, blank) = (engines.as_ref(), session.clone());
+        let video = self.choose_track(ocr)?;
+        let mut pass = FramePass { video, ..*self }.observe(session, ocr)?;
+        let upright = ocr.filter(|_| self.may_be_turned);
+        let mut turned = upright.map(|ocr| self.find_turned(session, ocr)).transpose()?.unwrap_or_default();
+        if let Some(turns) = trials::common_turn(&turned, self.range) {
+            self.start_again("Watching again, with the picture turned upright")?;
+            *session = blank;
+            pass = FramePass { video: &video.turned(turns), ..*self }.observe(session, ocr)?;
+            turned = upright.map(|ocr| self.find_turned(session, ocr)).transpose()?.unwrap_or_default();
+        }
+        trials::mark_unread(session, &turned);
+        session.warnings.extend(self.unwatched_tracks(video).into_iter().chain(self.media.warnings.clone()));
+        if self.config.mask_secrets {
+            let covers = redaction::covers(session);
+            redaction::kept_frames(session, &covers, self.folder, self.config.frame_quality)?;
+            self.debug()
+                .filter(|_| !covers.is_empty())
+                .map(|folder| debug::redact(folder, &covers, &pass.places))
+                .transpose()?;
+            session.about.redacted = true;
+        }
+        if let Some(stopwatch) = stopwatch {
+            eprintln!("{}, with {}", stopwatch.stop(), pass.decoders);
+        }
+        engines.iter_mut().for_each(|engines| engines.lacks.extend_from_slice(&pass.lacks));
+        session.warnings.splice(..0, engines.iter().flat_map(ocr::warnings));
+        session.about.lacks.extend(engines.into_iter().flat_map(|engines| engines.lacks));
+        (session.about.stages.frames, session.about.stages.text) = (Outcome::Done, text_stage);
+        Ok(())
+    }
+
+    /// One pass over the video, or two if its pictures outgrow their layout.
+    fn observe(&self, session: &mut Session, engines: Option<&Ocr>) -> Result<Pass> {
+        let (Video { layout, stream, turns, fps, codec, .. }, source) = (self.video, &mut session.about.source);
+        (source.width, source.height, source.fps) = (layout.width, layout.height, *fps);
+        source.codec.clone_from(codec);
+        let stream = self.media.other_videos.first().map(|_| *stream);
+        session.decoding = Decoding { stream, turns: *turns, stretched: false };
+        let examined = self.examine(engines).or_else(|error| {
             let video = self.video.around(&error.downcast::<Resized>()?.0);
-            (session.about.source.width, session.about.source.height) = (video.layout.width, video.layout.height);
+            (source.width, source.height) = (video.layout.width, video.layout.height);
             self.start_again("Watching again, at the picture's largest size")?;
-            FramePass { video: &video, ..*self }.examine(engines.as_ref())
+            FramePass { video: &video, ..*self }.examine(engines)
         });
-        let Examined { observations, readings, lacks, damage, decoders, sizes } = examined?;
+        let Examined { observations, readings, lacks, damage, decoders, sizes, places, .. } = examined?;
         tracing::info!(lines = readings.len(), "examined {:.1} s of video with {decoders}", self.range.length());
         session.picture_sizes = sizes;
         let findings = trace_span!("joining lines")
@@ -91,13 +143,6 @@ impl FramePass<'_> {
         let kept: HashSet<_> =
             findings.frames.kept.iter().map(|frame| self.folder.join(frame_file(frame.index))).collect();
         entries(self.folder).filter(|file| !kept.contains(file)).try_for_each(std::fs::remove_file)?;
-        if let Some(stopwatch) = stopwatch {
-            eprintln!("{}, with {decoders}", stopwatch.stop());
-        }
-        engines.iter_mut().for_each(|engines| engines.lacks.extend_from_slice(&lacks));
-        session.warnings.extend(engines.iter().flat_map(ocr::warnings));
-        session.about.lacks.extend(engines.into_iter().flat_map(|engines| engines.lacks));
-        (session.about.stages.frames, session.about.stages.text) = (Outcome::Done, text_stage);
         session.density = Density {
             examined: findings.examined,
             sampled: findings.sampled,
@@ -106,14 +151,17 @@ impl FramePass<'_> {
             max_frames: self.budget,
             over_budget: findings.frames.over_budget,
         };
-        session.warnings.extend(damage);
+        if let Some((lost, warning)) = damage {
+            session.damage = lost;
+            session.warnings.push(warning);
+        }
         session.black_from = findings.frames.black_from;
         let kept = |frame: &Keyframe| KeptFrame { time: frame.time, index: frame.index, source: frame.tag, name: None };
         session.frames = findings.frames.kept.iter().map(kept).collect();
         (session.dynamic_regions, session.events) = (findings.dynamic_regions, findings.events);
         (session.text, session.unread) = (findings.text, findings.unread);
         findings.tracks.into_iter().for_each(|(boundary, track)| track.store(boundary, session));
-        Ok(())
+        Ok(Pass { lacks, decoders, places })
     }
 
     fn debug(&self) -> Option<&Path> {
@@ -150,7 +198,7 @@ impl FramePass<'_> {
         if let Some(hardware) = self.hardware(software, chunks.len()) {
             // A chip can fail where a processor would not, so only the processor's word on damage is taken.
             match self.run(DecodeOptions { hardware: Some(hardware), ..software }, &chunks, engines) {
-                Ok(examined) if examined.damage.is_none() => return Ok(examined),
+                Ok(examined) if !examined.has_complaints => return Ok(examined),
                 Err(error) if error.is::<Resized>() => return Err(error),
                 _ => task.check()?,
             }

@@ -13,6 +13,7 @@ use crate::ops::watch::frame_pass::FramePass;
 use crate::ops::watch::ocr;
 use crate::report::debug;
 use crate::session::Lack;
+use crate::session::span::Place;
 use crate::text::Reading;
 use crate::text::factory::Ocr;
 use crate::text::recognize::effort::Effort;
@@ -24,6 +25,8 @@ use crate::text::track::tracker::PendingLine;
 pub struct Readings {
     batch: Mutex<Batch>,
     reviser: Mutex<Reviser>,
+    /// Of the lines saved for debugging, by their numbers.
+    pub places: Mutex<Vec<(usize, Place)>>,
 }
 
 impl FramePass<'_> {
@@ -40,6 +43,7 @@ impl FramePass<'_> {
             self.preview(&line, &read.0);
             if let Some(folder) = self.debug() {
                 debug::save_line(folder, line.number, &reader.input(&line.image)?)?;
+                lock(&readings.places).push((line.number, Place { time: line.time, bounds: line.bounds }));
             }
             let full = lock(&readings.batch).add(ReadLine::new(&line, read));
             full.map(|batch| self.revise(&mut lock(&readings.reviser), batch)).transpose()?;
@@ -66,7 +70,9 @@ impl FramePass<'_> {
     }
 
     fn preview(&self, line: &PendingLine, reading: &Reading) {
-        let is_safe = !self.config.mask_secrets || !secrets::may_hold_part(&reading.text);
+        // A word by itself may be a password, which only the label beside it would tell.
+        let is_bare = reading.text.is_ascii() && !reading.text.contains(' ');
+        let is_safe = !self.config.mask_secrets || !(is_bare || secrets::may_hold_part(&reading.text));
         if reading.confidence >= 85.0 && reading.text.len() >= 8 && is_safe {
             let mut text = reading.text.clone();
             self.config.mask([&mut text]);

@@ -13,9 +13,10 @@ use crate::analysis::chunks::Chunk;
 use crate::analysis::findings::ChunkResult;
 use crate::analysis::{Analyser, Sink};
 use crate::base::geometry::Rect;
-use crate::base::task::{CRASHED, Cancelled, join};
+use crate::base::task::{CRASHED, Cancelled, join, lock};
 use crate::base::threads;
-use crate::base::time::stamp;
+use crate::base::time::{TimeRange, stamp};
+use crate::media::damage::{Damage, merged};
 use crate::media::decode::decode;
 use crate::media::decoder::DecodeOptions;
 use crate::media::video::Fit;
@@ -25,6 +26,7 @@ use crate::ops::watch::frame_pass::reading::Readings;
 use crate::report::debug;
 use crate::session::Lack;
 use crate::session::frames::{PictureSize, frame_file};
+use crate::session::span::Place;
 use crate::text::Reading;
 use crate::text::factory::Ocr;
 use crate::text::track::tracker::{LineCounter, PendingLine, Tracker};
@@ -34,6 +36,8 @@ use crate::vision::{BRIEF, picture};
 
 const MOST_READERS: usize = 16;
 const CORES_PER_SAVER: usize = 4;
+/// Of the damaged stretches, in a warning.
+const MOST_NAMED: usize = 3;
 
 /// The video has pictures that its layout cannot hold. These are all its sizes.
 #[derive(Debug)]
@@ -52,8 +56,11 @@ pub struct Examined {
     pub readings: Vec<Reading>,
     /// The scripts that could not be read.
     pub lacks: Vec<Lack>,
-    /// A warning, if the video is damaged.
-    pub damage: Option<String>,
+    /// The stretches that were lost, and a warning of them.
+    pub damage: Option<(Vec<TimeRange>, String)>,
+    pub has_complaints: bool,
+    /// Of the lines saved for debugging, by their numbers.
+    pub places: Vec<(usize, Place)>,
     /// How many there were, and of what kind.
     pub decoders: String,
     /// Empty unless some pictures are padded.
@@ -65,8 +72,8 @@ struct Finished {
     /// None if it had no picture.
     observations: Option<ChunkResult>,
     last_time: f64,
-    is_cut_short: bool,
-    complaint: Option<String>,
+    has_complaints: bool,
+    damage: Option<Damage>,
     sizes: Vec<(f64, Layout)>,
 }
 
@@ -165,11 +172,13 @@ impl FramePass<'_> {
         let sizes = sizes.into_iter().map(|(time, size)| PictureSize { time, bounds: size.bounds() }).collect();
         let (readings, lacks) = shared.guard(|| self.finish_reading(&shared.readings))?;
 
-        let complaint = finished.iter().rev().find_map(|chunk| chunk.complaint.as_ref());
-        let reason = complaint.map(|complaint| format!(" (ffmpeg: {complaint})"));
+        let damaged = || finished.iter().filter_map(|chunk| chunk.damage.as_ref());
+        let reason = damaged().next_back().map(|damage| format!(" ({})", damage.cause));
+        let lost = merged(damaged().flat_map(|damage| damage.lost.clone()).collect());
+        let has_complaints = finished.iter().any(|chunk| chunk.has_complaints);
         let last_time = stamp(finished.iter().map(|chunk| chunk.last_time).fold(0.0, f64::max));
         // Beyond where a video is cut off, a chunk has only its last picture, which was never shown there.
-        let is_cut_short = finished.iter().any(|chunk| chunk.is_cut_short);
+        let is_cut_short = damaged().any(|damage| damage.is_cut_short);
         let real = finished.into_iter().zip(chunks).filter(|(end, chunk)| !is_cut_short || end.last_time > chunk.after);
         let mut observed = real.filter_map(|(end, chunk)| Some((end.observations?, chunk.after)));
         let Some((mut observations, _)) = observed.next() else {
@@ -178,7 +187,14 @@ impl FramePass<'_> {
         };
         observed.for_each(|(later, boundary)| observations.append(later, boundary, &readings));
         let damage = reason.map(|reason| {
-            format!("The video is damaged, so parts may be missing or garbled. The last picture decoded is at {last_time}{reason}.")
+            let named = lost.iter().take(MOST_NAMED).map(|it| format!("from {} to {}", stamp(it.start), stamp(it.end)));
+            let named =
+                Vec::from_iter(named.chain((lost.len() > MOST_NAMED).then(|| "later".to_owned()))).join(" and ");
+            let what = match &lost[..] {
+                [only] if is_cut_short => format!("whatever came after {} is missing", stamp(only.start)),
+                _ => format!("pictures may be missing or garbled {named}"),
+            };
+            (lost, format!("The video is damaged, so {what}. The last picture decoded is at {last_time}{reason}."))
         });
         let decoders = format!(
             "{} {} decoder{}",
@@ -186,7 +202,8 @@ impl FramePass<'_> {
             decoding.hardware.unwrap_or("software"),
             if chunks.len() > 1 { "s" } else { "" }
         );
-        Ok(Examined { observations, readings, lacks, damage, decoders, sizes })
+        let places = std::mem::take(&mut *lock(&shared.readings.places));
+        Ok(Examined { observations, readings, lacks, damage, has_complaints, places, decoders, sizes })
     }
 
     fn run_chunk(&self, decoding: DecodeOptions, queues: Queues, engines: Option<&Ocr>) -> Result<Finished> {
@@ -199,16 +216,17 @@ impl FramePass<'_> {
             });
             (self.analyse(frames, queues, engines), join(decoding))
         });
-        let (mut decoded, last_time) = (decoded?, analyser.as_ref().map_or(0.0, Analyser::last_time));
+        let (decoded, last_time) = (decoded?, analyser.as_ref().map_or(0.0, Analyser::last_time));
         // The last picture is held to the end, unless it is only the last that survived.
-        let is_held = !decoded.is_cut_short && self.media.is_growing.is_none();
+        let is_held =
+            decoded.damage.as_ref().is_none_or(|damage| !damage.is_cut_short) && self.media.is_growing.is_none();
         let end = if is_held { range.end } else { range.end.min(last_time + 0.1) };
         let observations = analyser.map(|analyser| analyser.finish(end.max(last_time)));
         Ok(Finished {
             observations,
             last_time,
-            is_cut_short: decoded.is_cut_short,
-            complaint: decoded.complaints.pop(),
+            has_complaints: decoded.has_complaints,
+            damage: decoded.damage,
             sizes: decoded.sizes,
         })
     }
