@@ -19,7 +19,14 @@ use crate::story::steps::Step;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("viewer.css");
-const SCRIPT: &str = include_str!("viewer.js");
+/// Each after those that it imports. A page on disk cannot import, so they are joined into one.
+const MODULES: &str = concat!(
+    include_str!("elements.js"),
+    include_str!("session.js"),
+    include_str!("lists.js"),
+    include_str!("theme.js"),
+    include_str!("viewer.js")
+);
 
 /// A file for the browser to play, and what it must find there if that is still the same file.
 pub struct Playable {
@@ -71,6 +78,8 @@ pub fn page(stored: &Stored, playable: &Result<Playable, String>, stills: &[Stil
     });
     // With no `<` in it, nothing from a video can end the element that holds it.
     let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
-    let page = PAGE.replace("{hash}", &STANDARD.encode(Sha256::digest(SCRIPT)));
-    Ok(page.replace("/* style */", STYLE).replace("/* script */", SCRIPT).replacen("/* data */", &data, 1))
+    // A browser hashes the script without the carriage returns that Git on Windows adds.
+    let script = regex::regex!(r"(?m)^import [^;]*;|\r").replace_all(MODULES, "");
+    let page = PAGE.replace("{hash}", &STANDARD.encode(Sha256::digest(script.as_bytes())));
+    Ok(page.replace("/* style */", STYLE).replace("/* script */", &script).replacen("/* data */", &data, 1))
 }

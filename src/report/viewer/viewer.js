@@ -1,30 +1,25 @@
-// Text from the video reaches the page only through `textContent`, so it stays text.
+// The player, and the rows that go to its moments.
 
-/** @typedef {[number, number, number, number]} Box */
-/** @typedef {{text: string, start: number, end: number, speaker?: string, speaker_estimated?: boolean}} Line */
-/** @typedef {Line & {box: Box, confidence: number, pane: [number, number], moves?: {time: number, box: Box}[]}} Span */
-/**
- * @typedef {object} Session
- * @property {string} title
- * @property {{url: string, duration: number, size: [number, number] | null, isCommon: boolean} | null} video
- * @property {string | null} lack
- * @property {[number, number]} size
- * @property {{time: number, box: Box}[]} pictureSizes
- * @property {number} turns Clockwise quarter turns that make the video upright.
- * @property {{start: number, end: number, box: Box}[]} covers What hides the masked secrets.
- * @property {string[]} warnings
- * @property {number | null} fps
- * @property {{start: number, end: number}} range
- * @property {{time: number, source?: string, url: string}[]} frames
- * @property {number} doubtful The highest confidence of a doubtful line.
- * @property {{start: number, end: number}[]} events
- * @property {Span[]} text
- * @property {Line[]} speech
- * @property {(Line & {point: [number, number] | null})[]} steps
- * @property {{start: number, end: number, title: string | null}[]} outline
- * @property {(Line & {lines: string[], again: number[]})[]} trouble
- * @property {(Line & {title: string | null, doubtful: number[]})[]} documents
- */
+import { element, part, say } from "./elements.js";
+import { fill, highlight, mouse } from "./lists.js";
+import {
+  end,
+  findable,
+  fold,
+  frames,
+  isShownAt,
+  mark,
+  marks,
+  place,
+  placed,
+  session,
+  speech,
+  stamp,
+  start,
+} from "./session.js";
+import { switchTheme } from "./theme.js";
+
+/** @import { Line, Session, Span } from "./session.js" */
 
 const MOST_MATCHES = 300;
 const SAME_EDGE = 12;
@@ -32,33 +27,10 @@ const SAME_EDGE = 12;
 const NUDGE = 0.002;
 /** A click is marked for this many seconds. */
 const CLICK_SHOWN = 0.6;
-/** A list follows the play head again this many milliseconds after it was last scrolled by hand. */
-const SCROLL_PAUSE = 4000;
-const THEME_KEY = "screenmind theme";
 
-/** @param {string} id */
-const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const video = /** @type {HTMLVideoElement} */ (part("video"));
 const still = /** @type {HTMLImageElement} */ (part("still"));
 const find = /** @type {HTMLInputElement} */ (part("find"));
-
-/** @type {Session} */
-const session = JSON.parse(part("data").textContent ?? "");
-const { start, end } = session.range;
-const frames = session.frames.toSorted((a, b) => a.time - b.time);
-const speech = session.speech.map((it) => {
-  const name = it.speaker ? `${it.speaker}${it.speaker_estimated ? " [?]" : ""}: ` : "";
-  return { ...it, text: name + it.text };
-});
-const marks = [
-  ...session.frames.filter((frame) => frame.source === "scene_change").map(({ time }) => ({ time, kind: "cut" })),
-  ...session.events.map((event) => ({ time: event.start, kind: "brief" })),
-  ...session.steps.map((step) => ({ time: step.start, kind: "step" })),
-  ...session.trouble.flatMap((it) => [it.start, ...it.again]).map((time) => ({ time, kind: "trouble" })),
-].sort((a, b) => a.time - b.time);
-const findable = [...session.text, ...speech, ...session.steps]
-  .map((line) => ({ line, folded: fold(line.text) }))
-  .sort((a, b) => a.line.start - b.line.start);
 
 let now = start;
 let isPlaying = false;
@@ -74,93 +46,6 @@ let matches = [];
 let match = -1;
 /** The time of the picture that the video shows, which during a seek is not yet that of the play head. */
 let presented = start;
-/** @type {Element | null} It has the focus only because it was clicked, so it leaves Space and Enter to the page. */
-let clicked = null;
-/** @type {WeakMap<Element, number>} When each list was last scrolled by hand. */
-const scrolled = new WeakMap();
-
-/** @param {string} text */
-function fold(text) {
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-}
-
-/** @param {number} seconds */
-function stamp(seconds) {
-  return new Date(seconds * 1000 + 0.5).toISOString().slice(11, 21).replace(/^00:0?|^0/, "");
-}
-
-/** @param {number} time */
-function place(time) {
-  return `${100 * (time - start) / (end - start || 1)}%`;
-}
-
-/**
- * @param {string} tag
- * @param {string} text
- */
-function element(tag, text = "") {
-  return Object.assign(document.createElement(tag), { textContent: text });
-}
-
-/**
- * Shows one of our own messages, with what stands between backticks as code.
- * @param {string} id
- * @param {string} text
- */
-function say(id, text) {
-  const place = part(id);
-  if (place.dataset.text === text) return;
-  place.dataset.text = text;
-  place.hidden = text === "";
-  place.replaceChildren(
-    ...text.split(/(?<!`)(`+)(?!`) ?(.+?) ?\1(?!`)/).map((piece, at) => [piece, "", element("code", piece)][at % 3]),
-  );
-}
-
-/**
- * Where a box of the source's pixels lies on the picture, as styles.
- * @param {number[]} box
- */
-function placed(box) {
-  const [left, top, width, height] = box.map((value, at) => `${100 * value / session.size[at % 2]}%`);
-  return { left, top, width, height };
-}
-
-/**
- * Makes `stop` the one place in `group` that Tab stops at. The arrows reach the others.
- * @param {Element} group
- * @param {Element | null} stop
- */
-function setTabStop(group, stop) {
-  group.querySelectorAll("[tabindex='0']").forEach((other) => other.setAttribute("tabindex", "-1"));
-  stop?.setAttribute("tabindex", "0");
-}
-
-/**
- * @param {string} id
- * @param {HTMLElement[]} rows
- */
-function fill(id, rows) {
-  const [list, all] = [part(id), document.createDocumentFragment()];
-  rows.forEach((row) => all.append(row));
-  all.querySelectorAll("li, button, summary, pre").forEach((inner) => inner.setAttribute("tabindex", "-1"));
-  const { scrollTop } = list;
-  list.replaceChildren(all);
-  list.scrollTop = scrollTop;
-  setTabStop(list, list.firstElementChild);
-}
-
-/**
- * @param {number} time
- * @param {string} kind
- */
-function mark(time, kind) {
-  const mark = Object.assign(element("div"), { className: `mark ${kind}`, title: `${kind} at ${stamp(time)}` });
-  mark.style.left = place(time);
-  mark.dataset.time = String(time);
-  return mark;
-}
-
 /**
  * @param {Line | Span} line
  * @param {() => void} activate
@@ -179,19 +64,20 @@ function row(line, activate = () => goTo(line), shown = line.text) {
     const target = /** @type {HTMLElement} */ (event.target);
     const inside = [row, ...row.querySelectorAll("button, summary, details[open] pre")];
     // After a click the arrows to the sides still seek, and in a document they scroll.
-    const across = target === clicked || (target.matches("pre") && (event.key !== "ArrowLeft" || target.scrollLeft > 0))
-      ? {}
-      : {
-        ArrowLeft: inside[inside.indexOf(target) - 1] ?? null,
-        ArrowRight: inside[inside.indexOf(target) + 1] ?? null,
-      };
+    const across =
+      target === mouse.clicked || (target.matches("pre") && (event.key !== "ArrowLeft" || target.scrollLeft > 0))
+        ? {}
+        : {
+          ArrowLeft: inside[inside.indexOf(target) - 1] ?? null,
+          ArrowRight: inside[inside.indexOf(target) + 1] ?? null,
+        };
     const down = target.matches("pre")
       ? {}
       : { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling };
     /** @type {Record<string, Element | null | undefined>} */
     const steps = { ...across, ...down };
     if (steps[event.key] !== undefined) /** @type {HTMLElement | null} */ (steps[event.key])?.focus();
-    else if (target === row && target !== clicked && ["Enter", " "].includes(event.key)) choose();
+    else if (target === row && target !== mouse.clicked && ["Enter", " "].includes(event.key)) choose();
     else if (event.key === "c" && !event.ctrlKey && !event.metaKey) copy.click();
     else return;
     event.preventDefault();
@@ -260,7 +146,7 @@ function showStory() {
     };
     tab.onkeydown = (event) => {
       const next = { ArrowLeft: tab.previousElementSibling, ArrowRight: tab.nextElementSibling }[event.key];
-      if (next === undefined || tab === clicked) return;
+      if (next === undefined || tab === mouse.clicked) return;
       event.stopPropagation();
       if (!(next instanceof HTMLElement)) return;
       next.focus();
@@ -275,14 +161,6 @@ function showStory() {
 
 function frameNow() {
   return frames.findLast((frame) => frame.time <= now) ?? frames[0];
-}
-
-/**
- * @param {Line} line
- * @param {number} time
- */
-function isShownAt(line, time) {
-  return line.start <= time && (time < line.end || time === line.start);
 }
 
 /** @param {Span} span */
@@ -329,11 +207,11 @@ function showScreenText() {
   listed = showing;
   const rows = showing.map((span) => row(span));
   rows.forEach((row, at) => row.classList.toggle("pane", showing[at].pane[0] - showing[at - 1]?.pane[0] > SAME_EDGE));
-  const [hadFocus, wasClicked] = [part("screen").contains(document.activeElement), clicked !== null];
+  const [hadFocus, wasClicked] = [part("screen").contains(document.activeElement), mouse.clicked !== null];
   fill("screen", rows);
   const focused = hadFocus ? rows[listed.findIndex((span) => span === chosen)] ?? rows[0] : undefined;
   focused?.focus({ preventScroll: true });
-  if (focused && wasClicked) clicked = focused;
+  if (focused && wasClicked) mouse.clicked = focused;
 }
 
 /** Hides the masked secrets, at the play head and in the picture that a seek has not yet replaced. */
@@ -365,24 +243,6 @@ function fit(picture, turns = 0) {
   const [across, down] = turns % 2 ? [height, width] : [width, height];
   const place = placed([(width - across) / 2, (height - down) / 2, across, down]);
   Object.assign(picture.style, place, { rotate: `${90 * turns}deg` });
-}
-
-/**
- * @param {HTMLElement} list
- * @param {number} at
- */
-function highlight(list, at) {
-  const row = /** @type {HTMLElement | undefined} */ (list.children[at]);
-  if (row?.classList.contains("current")) return;
-  list.querySelector(".current")?.classList.remove("current");
-  row?.classList.add("current");
-  if (!row) return;
-  if (!list.contains(document.activeElement)) setTabStop(list, row);
-  const isInView = row.offsetTop >= list.scrollTop &&
-    row.offsetTop + row.offsetHeight <= list.scrollTop + list.clientHeight;
-  const isInUse = list.matches(":hover") || performance.now() - (scrolled.get(list) ?? -Infinity) < SCROLL_PAUSE;
-  if (isInView || (isInUse && list.id !== "matches")) return;
-  list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
 }
 
 function show() {
@@ -498,20 +358,6 @@ function goToNearest(stops, step) {
   if (stop) seek(stop.time);
 }
 
-function switchTheme() {
-  const style = document.documentElement.style;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-  withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
-}
-
-/** @param {(storage: Storage) => void} use */
-function withStorage(use) {
-  try {
-    use(localStorage);
-  } catch { /* It may be turned off, and the theme then lasts until the page is loaded again. */ }
-}
-
 /** @type {Record<string, (event: KeyboardEvent) => void>} */
 const KEYS = {
   " ": () => play(!isPlaying),
@@ -536,31 +382,14 @@ const KEYS = {
 document.onkeydown = (event) => {
   const isTyping = event.target === find && (event.isComposing || !["Enter", "Escape"].includes(event.key));
   const target = /** @type {Element} */ (event.target);
-  const isPressing = target.matches("button, summary") && target !== clicked && ["Enter", " "].includes(event.key);
+  const isPressing = target.matches("button, summary") && target !== mouse.clicked &&
+    ["Enter", " "].includes(event.key);
   const isScrolling = target.matches("pre") && /^(Arrow|Home|End| )/.test(event.key);
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
   if (isTyping || isPressing || isScrolling || isShortcut || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key](event);
 };
-
-let isPointing = false;
-document.onpointerdown = (event) => {
-  isPointing = true;
-  clicked = /** @type {Element} */ (event.target).closest("li, button, summary");
-};
-document.addEventListener("keydown", () => isPointing = false, { capture: true });
-document.addEventListener("focusin", (event) => {
-  const target = /** @type {Element} */ (event.target);
-  clicked = isPointing ? target : null;
-  const list = target.closest("ol");
-  if (list) setTabStop(list, target);
-});
-document.querySelectorAll("ol").forEach((list) => {
-  for (const kind of ["wheel", "touchmove", "pointerdown", "keydown"]) {
-    list.addEventListener(kind, () => scrolled.set(list, performance.now()), { passive: true, capture: true });
-  }
-});
 
 part("timeline").onpointerdown = part("timeline").onpointermove = (event) => {
   if (event.buttons !== 1) return;
@@ -619,7 +448,6 @@ still.onerror = () => say("notice", `The session's frames have moved or gone ${S
 document.title = part("title").textContent = session.title;
 part("picture").style.setProperty("--shape", String(session.size[0] / session.size[1] || 16 / 9));
 part("marks").replaceChildren(...marks.map(({ time, kind }) => mark(time, kind)));
-withStorage((storage) => document.documentElement.style.colorScheme = storage.getItem(THEME_KEY) ?? "");
 say("warnings", session.warnings.join("\n"));
 part("doubt").hidden = !session.text.some((span) => span.confidence <= session.doubtful) &&
   ![...speech, ...session.steps].some((line) => line.text.includes("[?]"));

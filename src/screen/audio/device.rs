@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use regex::regex;
 
 use crate::base::task::Task;
-use crate::media::child::{Child, any_line};
+use crate::media::child::Child;
 use crate::media::programs::FFMPEG;
 use crate::screen::macos;
 use crate::session::capture::AudioSource;
@@ -41,7 +41,9 @@ pub fn open(source: AudioSource, chosen: Option<&str>, task: &Task) -> Result<De
         ("-f dshow -audio_buffer_size 20 -i", format!("audio={name}"))
     } else {
         let kind = if chosen.is_none() && source == AudioSource::System { "-sinks" } else { "-sources" };
-        let listed = Child::spawn(FFMPEG.command()?.args(["-v", "error", kind, "pulse"]), task, any_line)?.printed()?;
+        let listed =
+            Child::spawn(FFMPEG.command()?.args(["-v", "error", kind, "pulse"]), task, crate::media::child::any_line)?
+                .printed()?;
         ("-f pulse -name screenmind -channels 1 -fragment_size 1920 -i", pulse_source(source, chosen, &listed)?)
     };
     Ok(Device { arguments: options.split(' ').map(str::to_owned).chain([name]).collect(), feed: None })
