@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
+use crate::base::lossy_path;
 use crate::base::system::{change_time, lockable, rename, touchable};
 use crate::base::task::{POLL, Task};
 
@@ -72,26 +73,6 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The file whose path reads as `text` once the bytes that are not Unicode are replaced, if there is just one.
-pub fn from_lossy(text: &str) -> PathBuf {
-    let find = |found: PathBuf, part: &std::ffi::OsStr| {
-        let (given, part) = (found.join(part), part.to_string_lossy());
-        if !part.contains(char::REPLACEMENT_CHARACTER) || given.exists() {
-            return given;
-        }
-        match &Vec::from_iter(entries(&found).filter(|entry| name_of(entry) == part))[..] {
-            [only] => only.clone(),
-            _ => given,
-        }
-    };
-    Path::new(text).iter().fold(PathBuf::new(), find)
-}
-
-/// Serializes a path as text. serde's own way fails on one that is not Unicode.
-pub fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
-}
-
 /// Writes `files` into `folder`, which is made if need be, with the user's usual permissions and over no other file.
 /// They are written out of sight and then renamed, in order, so a kill cannot leave them half written.
 pub fn create_all(folder: &Path, files: &[PathBuf]) -> Result<()> {
@@ -125,9 +106,9 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// A path as it was typed, with a leading `~` for the user's home.
+/// A path as it was typed, with a leading `~` for the user's home, or as a reply gave it.
 pub fn expanded(typed: &str) -> PathBuf {
-    shellexpand::tilde(typed).into_owned().into()
+    lossy_path::restore(&shellexpand::tilde(typed))
 }
 
 /// A short name that stands for any text.

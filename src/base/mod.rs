@@ -15,6 +15,7 @@ pub mod language;
 mod layers;
 pub mod logging;
 pub mod lookalikes;
+pub mod lossy_path;
 pub mod packages;
 pub mod pattern;
 pub mod secrets;

@@ -43,9 +43,9 @@ pub enum Command {
     /// Tell what differs between a recording from before a change and one from after it
     Compare {
         /// Before: a session's id or folder, a file or a URL
-        a: String,
+        a: PathBuf,
         /// After
-        b: String,
+        b: PathBuf,
         /// Where to save the sheet, as .png or .jpg. By default it goes in the home
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,

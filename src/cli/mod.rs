@@ -77,6 +77,7 @@ fn dispatch(home: &Home, command: Command, json: bool) -> Result<ExitCode> {
         Command::GetFrames(args) => pictures::frames(home, args, json)?,
         Command::Export(args) => pictures::export(home, args, json)?,
         Command::Compare { a, b, out } => {
+            let [a, b] = [&a, &b].map(|name| name.to_string_lossy());
             let comparison = progress::show("", |task| compare::compare(home, [&a, &b], out.as_deref(), task))?;
             print(json, &comparison, || Ok(present::comparison::comparison(&comparison, usize::MAX)))?;
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::files;
+use crate::base::lossy_path;
 use crate::base::time::TimeRange;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct Source {
 impl Source {
     /// `path` is text, so it has lost any bytes of the name that are not Unicode.
     pub fn file(&self) -> PathBuf {
-        files::from_lossy(&self.path)
+        lossy_path::restore(&self.path)
     }
 
     /// Its address, or else its path.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
@@ -226,4 +227,25 @@ fn a_folder_is_watched_through_its_links() {
     }
     let told = String::from_utf8(user.output(&["watch", "Desktop"]).stderr).unwrap();
     assert_has(&told, &["1 watched, 0 skipped as already watched, 1 failed", "Failed: Desktop/lost.mp4"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_that_is_not_unicode_works_in_every_command_and_as_a_reply_gives_it() {
+    let user = User::new();
+    let folder = Path::new(OsStr::from_bytes(b"caf\xe9"));
+    std::fs::create_dir(user.path("").join(folder)).unwrap();
+    std::fs::rename(user.note("a.mp4", "Error: the disk is full"), user.path("").join(folder).join("a.mp4")).unwrap();
+    user.note("b.mp4", "All is well");
+    for (call, file) in [
+        ("watch", "a.mp4"),
+        ("get-frame latest --time 0 --out", "b.png"),
+        ("get-frames latest --out", "c.png"),
+        ("export latest --as bug --out", "d"),
+        ("compare --out e.png b.mp4", "a.mp4"),
+    ] {
+        let output = user.command().args(call.split(' ')).arg(folder.join(file)).arg("--json").output().unwrap();
+        assert!(output.status.success() && user.path("").join(folder).join(file).exists(), "{call}: {output:?}");
+    }
+    assert!(user.watch(Path::new("caf\u{fffd}/a.mp4"), &[]).reused);
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::base::files::expanded;
 use crate::base::geometry::Rect;
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::base::time::{ROUNDING, to_millisecond};
 use crate::ops::library::footage::Footage;
@@ -46,6 +47,7 @@ pub struct Comparison {
     #[serde(rename = "partial")]
     pub is_partial: bool,
     /// None if nothing differs.
+    #[serde(serialize_with = "lossy_path::optional")]
     pub sheet: Option<PathBuf>,
     pub warnings: Vec<String>,
 }

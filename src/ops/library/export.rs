@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::base::files;
 use crate::base::geometry::Rect;
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::base::time::{ROUNDING, Time};
 use crate::ops::library::footage::Footage;
@@ -33,7 +34,9 @@ pub struct Request {
 #[derive(Serialize)]
 pub struct Exported {
     pub session: String,
+    #[serde(serialize_with = "lossy_path::one")]
     pub path: PathBuf,
+    #[serde(serialize_with = "lossy_path::each")]
     pub pictures: Vec<PathBuf>,
     pub markdown: String,
     pub warnings: Vec<String>,
@@ -44,7 +47,7 @@ pub fn export(home: &Home, request: &Request, task: &Task) -> Result<Exported> {
     let stored = Sessions::of(home).open(&request.session)?;
     let (session, mut footage) = (&stored.session, Footage::open(home, &stored, task)?);
     let story = Story::of(session, session.about.range.narrow(request.start, request.end)?);
-    let folder = std::path::absolute(files::expanded(&request.out.to_string_lossy()))?;
+    let folder = std::path::absolute(request.out.to_str().map_or(request.out.clone(), files::expanded))?;
     let stem = free_stem(&folder, if request.format == Format::Bug { "bug" } else { "guide" });
     let export = export::export(session, &story, request.format, &stem)?;
     let (scratch, mut made) = (home.scratch()?, Vec::new());

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::base::crop::Crop;
 use crate::base::files;
 use crate::base::geometry::Rect;
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::base::time::{ROUNDING, Time, end_of_stamp, exact_stamp};
 use crate::ops::library::footage::Footage;
@@ -38,6 +39,7 @@ pub struct Picture {
     /// None, like the index, for a picture that is not a frame of the source.
     pub time: Option<f64>,
     pub index: Option<u64>,
+    #[serde(serialize_with = "lossy_path::one")]
     pub path: PathBuf,
     pub width: u32,
     pub height: u32,

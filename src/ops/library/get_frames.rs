@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::crop::Crop;
 use crate::base::files::digest;
 use crate::base::geometry::{Point, Rect};
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::base::time::{ROUNDING, Time, TimeRange, to_millisecond};
 use crate::ops::library::footage::Footage;
@@ -47,6 +48,7 @@ pub struct Options {
 #[derive(Serialize, Deserialize)]
 pub struct Sheet {
     pub session: String,
+    #[serde(serialize_with = "lossy_path::one")]
     pub path: PathBuf,
     pub width: u32,
     pub height: u32,

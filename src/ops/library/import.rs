@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::base::files;
 use crate::base::files::{Visited, name_of};
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::report;
 use crate::search::index;
@@ -30,13 +30,13 @@ pub struct Import {
 pub struct Found {
     /// In this home.
     pub id: String,
-    #[serde(serialize_with = "files::lossy")]
+    #[serde(serialize_with = "lossy_path::one")]
     pub path: PathBuf,
 }
 
 #[derive(Serialize)]
 pub struct Failure {
-    #[serde(serialize_with = "files::lossy")]
+    #[serde(serialize_with = "lossy_path::one")]
     pub path: PathBuf,
     pub error: String,
 }

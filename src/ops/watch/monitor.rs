@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::base::files;
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::base::time::stamp;
 use crate::media::desktop;
@@ -24,7 +24,7 @@ const QUIET_FOR: Duration = Duration::from_secs(2);
 
 #[derive(Serialize)]
 pub struct Arrival {
-    #[serde(serialize_with = "files::lossy")]
+    #[serde(serialize_with = "lossy_path::one")]
     pub path: PathBuf,
     pub duration: f64,
     pub session: Option<String>,
