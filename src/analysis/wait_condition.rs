@@ -72,14 +72,16 @@ impl WaitResult {
         self.earlier_new_lines += self.new_text.drain(..self.new_text.len().saturating_sub(LINES_KEPT)).count();
     }
 
-    /// `known` are lines that the text track shows to be secrets by their place, such as under a label.
-    pub fn mask_secrets(&mut self, known: &[&str]) {
+    /// `known` are lines that the text track shows to be secrets by their place, such as under a label. `elsewhere` has
+    /// the secrets of its other lines.
+    pub fn mask_secrets(&mut self, known: &[&str], elsewhere: &secrets::Known) {
         // They were read twice, perhaps not alike, and perhaps while half typed.
-        let is_known = |line: &&mut String| {
-            known.iter().any(|it| it.starts_with(line.as_str()) || strsim::normalized_levenshtein(it, line) >= 0.7)
-        };
+        let is_known =
+            |line: &str| known.iter().any(|it| it.starts_with(line) || strsim::normalized_levenshtein(it, line) >= 0.7);
         let lines = self.new_text.iter_mut().chain(&mut self.gone_text).chain(&mut self.matched);
-        lines.chain(&mut self.already_there).filter(is_known).for_each(|line| secrets::MASK.clone_into(line));
+        for line in lines.chain(&mut self.already_there) {
+            if is_known(line) { secrets::MASK.clone_into(line) } else { elsewhere.mask(line) }
+        }
         let matched = self.new_text.iter().rposition(|line| Some(line) == self.matched.as_ref());
         secrets::mask_wrapped_lines(self.new_text.make_contiguous());
         secrets::mask_wrapped_lines(&mut self.gone_text);

@@ -49,6 +49,9 @@ impl Damage {
         task: &Task,
     ) -> Result<Option<Self>> {
         let DecodeOptions { media, video, .. } = options;
+        // A file may hold a little more than it states.
+        let last = decoded.last().copied().filter(|_| range.end >= media.duration);
+        let range = TimeRange { end: last.map_or(range.end, |last| last.max(range.end)), ..range };
         let has_ended = decoded.last().is_none_or(|&last| last <= range.end);
         let is_cut_off = media.is_cut_off && has_ended && (video.gif.is_none() || range.end >= media.duration);
         if faults.is_empty() && !is_cut_off {

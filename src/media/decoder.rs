@@ -103,15 +103,15 @@ impl<'a> Decoder<'a> {
         let (mut frame_times, mut complaints) = (FrameTimes::default(), Complaints::default());
         // After a seek, a decoder complains of the frames that it cannot use yet.
         let (mut is_landing, mut last, mut told) = (seek.is_some(), media.origin, HashSet::new());
-        let forged = complained.clone();
+        let (forged, mut is_described) = (complained.clone(), false);
         let child = Child::spawn_fed(command.as_inner_mut(), input, task, move |line| {
             if let Some(time) = frame_times.read(line) {
                 (is_landing, last) = (false, time);
                 told.clear();
                 let _ = sender.send((time, shown_size(line)));
             }
-            // Any before the last such line were part of a name or a tag, which may hold that line too.
-            if is_past_description(line) {
+            // If this line comes twice, the first was part of a name or a tag, and so were the complaints since.
+            if is_past_description(line) && std::mem::replace(&mut is_described, true) {
                 forged.try_iter().for_each(drop);
                 told.clear();
             }

@@ -6,6 +6,7 @@ pub mod damage;
 pub mod decode;
 pub mod decoder;
 pub mod desktop;
+mod ending;
 pub mod ffmpeg_log;
 pub mod frame_index;
 mod gif;

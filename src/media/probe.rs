@@ -15,7 +15,7 @@ use crate::media::input::Input;
 use crate::media::refusal::{PLAYLIST, refuse_other_kinds};
 use crate::media::survey::{Extent, Survey};
 use crate::media::video::Video;
-use crate::media::{gif, packets, parts};
+use crate::media::{ending, gif, packets, parts};
 use crate::session::capture::AudioSource;
 use crate::session::source::{Chapter, Source};
 use crate::vision::frame::Layout;
@@ -119,6 +119,7 @@ pub fn probe(path: &Path, task: &Task) -> Result<Media> {
         return glued(path, &parts, survey, task);
     }
     let mut media = described(path, input, &survey)?;
+    media.is_cut_off |= ending::is_missing(std::fs::File::open(path)?, &media.container)?;
     if let Some(video) = media.video.as_mut().filter(|video| video.codec == "gif")
         && let Some(timing) = gif::Timing::of(path)
     {

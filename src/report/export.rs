@@ -9,7 +9,9 @@ use crate::base::geometry::{Point, Rect};
 use crate::base::time::stamp;
 use crate::report::markdown::{code, plain};
 use crate::report::{speech, steps};
+use crate::session::Outcome;
 use crate::session::Session;
+use crate::story::secrets::Covers;
 use crate::story::steps::wording::Mood;
 use crate::story::steps::{Kind, Step};
 use crate::story::trouble::Trouble;
@@ -74,18 +76,22 @@ impl Export<'_> {
         }
         self.markdown += if steps.is_empty() { "None could be seen in the recording.\n" } else { "" };
         self.markdown = format!("{}\n\n## What went wrong\n\n", self.markdown.trim_end());
+        let covers = Covers::of(session);
         for (at, trouble) in troubles.iter().enumerate() {
-            self.failure(story, trouble, at < BUG_FAILURES);
+            self.failure(story, trouble, &covers, at < BUG_FAILURES);
         }
         if troubles.is_empty() {
             let picture = self.figure("The last screen", story.range.end, None, None);
             let end = stamp(story.range.end);
-            self.markdown +=
-                &format!("No text on screen looks like an error. At {end} the screen is this:\n\n{picture}\n\n");
+            let found = match session.about.stages.text {
+                Outcome::Done => "No text on screen looks like an error",
+                _ => "No screen text was read, so no error could be found",
+            };
+            self.markdown += &format!("{found}. At {end} the screen is this:\n\n{picture}\n\n");
         }
     }
 
-    fn failure(&mut self, story: &Story, trouble: &Trouble, with_picture: bool) {
+    fn failure(&mut self, story: &Story, trouble: &Trouble, covers: &Covers, with_picture: bool) {
         let number = story.action_before(trouble.start).map(|(at, _)| format!(", after step {}", at + 1));
         let lines = layout::texts(&trouble.rows, |line| plain(line.text())).join("\n");
         let fence = "`".repeat(lines.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
@@ -93,6 +99,12 @@ impl Export<'_> {
             &format!("At {}{}:\n\n{fence}\n{lines}\n{fence}\n\n", stamp(trouble.start), number.unwrap_or_default());
         if with_picture {
             let time = (trouble.start + FADE).min(trouble.start.midpoint(trouble.headline.span.end));
+            // A secret is blacked out for a little longer than it is seen, which may hide the error for a moment.
+            let span = trouble.headline.span;
+            let is_clear = |&time: &f64| {
+                time < span.end && covers.at(time).iter().all(|&it| span.bounds_at(time).share_in(it) < 0.2)
+            };
+            let time = [time, trouble.start, time + 1.0].into_iter().find(is_clear).unwrap_or(time);
             let bounds = trouble.rows.iter().flatten().map(|line| line.span.bounds_at(time)).reduce(Rect::union);
             let picture = self.figure("The error", time, bounds, None);
             self.markdown += &format!("{picture}\n\n");

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use crate::base::secrets::{MASK, RowPair, mask, mask_address, mask_pairs, may_hold_part};
+use crate::base::secrets::{Known, MASK, RowPair, mask, mask_address, mask_pairs, may_hold_part};
 use crate::session::Session;
 use crate::session::capture::Kind;
 use crate::session::span::{SAME_EDGE, Span};
@@ -13,11 +13,16 @@ const LONGEST_EDIT: f64 = 60.0;
 
 pub fn mask_secrets(session: &mut Session) {
     let typing = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
+    let mut known = Known::from_iter(session.text.iter().map(|span| span.text.as_str()));
     for at in secret_fields::contents(&session.text, typing) {
+        known.add(&session.text[at].text);
         MASK.clone_into(&mut session.text[at].text);
     }
     mask_wrapped_spans(&mut session.text);
-    session.texts().for_each(mask);
+    for text in session.texts() {
+        mask(text);
+        known.mask(text);
+    }
     mask_partial_states(&mut session.text);
     let page = session.page.iter_mut().map(|page| &mut page.url);
     page.chain(&mut session.about.source.url).for_each(mask_address);

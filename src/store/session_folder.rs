@@ -1,5 +1,6 @@
 //! The files of one session. Its folder may also hold the user's own, which are never touched.
 
+use std::collections::HashSet;
 use std::fs::{DirEntry, FileType, Metadata};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -180,6 +181,7 @@ fn is_frame(name: &str) -> bool {
 fn own_files(folder: &Path) -> impl Fn(&str) -> bool + use<> {
     let session = load(folder).ok();
     let kind = session.as_ref().and_then(|session| Some(session.about.capture.as_ref()?.kind));
+    let frames = session.as_ref().map(|it| HashSet::<String>::from_iter(it.frames.iter().map(|frame| frame.file())));
     move |name| match name {
         SESSION_FILE | REPORT_FILE => true,
         TRANSCRIPT_FILE => session.as_ref().is_some_and(|session| !session.speech.segments.is_empty()),
@@ -188,6 +190,6 @@ fn own_files(folder: &Path) -> impl Fn(&str) -> bool + use<> {
         SHEET_FILE => kind == Some(Kind::Recording),
         BEFORE_FILE | AFTER_FILE => kind == Some(Kind::Wait),
         _ if is_cell(name) => kind == Some(Kind::Recording),
-        _ => is_frame(name) || session.iter().flat_map(|it| &it.frames).any(|it| it.name.as_deref() == Some(name)),
+        _ => frames.as_ref().map_or(is_frame(name), |frames| frames.contains(name)),
     }
 }

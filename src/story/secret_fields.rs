@@ -3,6 +3,7 @@
 use regex::regex;
 
 use crate::base::geometry::Rect;
+use crate::base::secrets::is_passphrase;
 use crate::session::interaction::TypingRun;
 use crate::session::span::Span;
 use crate::story::words::command;
@@ -44,11 +45,11 @@ pub fn contents(spans: &[Span], typing: &[TypingRun]) -> Vec<usize> {
 /// In lower case it would be a name in code.
 pub fn is_label(text: &str) -> bool {
     let names = regex!(
-        r"(?ix)^\*?\s*(?:\p{L}+\s){0,2}?
+        r"(?ix)^\*?\s*(?:[\p{L}-]+\s){0,2}?
         (?:pass(?:word|phrase|code)|pin|(?:api|secret|private|licen[sc]e|encryption)\s(?:key|token)|(?:access|auth)\stoken
           |client\ssecret|card\snumber|cv[vc]|security\scode
           |senha|contraseña|(?:kenn|pass)wort|mot\sde\spasse|wachtwoord|hasło|пароль|\p{Han}{0,3}密[码碼]|パスワード|비밀번호)
-        (?:\sagain|\sconfirmation|\s\(\w+\))?[\s:：*]*$"
+        (?:\sagain|\sconfirmation|\s\([^()]+\))?[\s:：*]*$"
     );
     let is_link =
         regex!(r"(?i)^(?:forgot|reset|change|show|hide|remember|save|update|lost|wrong|invalid|incorrect)|忘");
@@ -81,7 +82,9 @@ fn looks_like_content(text: &str, needs_digit: bool) -> bool {
     let is_number = regex!(r"^[0-9][0-9 -]{2,}$").is_match(text) && !regex!(r"^\d{4}-\d\d-\d\d").is_match(text);
     let is_caption = regex!(r"^(?:\p{Lu}[\p{L}-]*|\p{Lo}+)[:：?!.*]*$|^\S+@\w+\.\w+|://").is_match(text);
     let is_word = text.chars().count() >= 4 && !text.contains(' ') && !is_caption;
-    is_number || (is_word && (!needs_digit || text.contains(|c: char| c.is_ascii_digit())))
+    is_number
+        || (is_passphrase(text) && !needs_digit)
+        || (is_word && (!needs_digit || text.contains(|c: char| c.is_ascii_digit())))
 }
 
 #[cfg(test)]
@@ -106,6 +109,8 @@ mod tests {
             ("0-9 1 | Senha:; 4-9 1:12 | Sunshine", "Sunshine"),
             ("0-2 1 | Enter your password; 4-9 1 | Sunshine", "Sunshine"),
             ("0-9 1 | Password; 0-9 3:1 | swordfish; 0-9 6 | Sign in", "swordfish"),
+            ("0-9 1 | Wi-Fi password; 0-9 3:1 | purple monkey dishwasher", "purple monkey dishwasher"),
+            ("0-9 1 | Password (min. 8 characters); 0-9 3:1 | Newt7Basket", "Newt7Basket"),
             ("0-9 1 | API key; 0-9 1:12 | Tr0ub4dor&3", "Tr0ub4dor&3"),
             ("0-9 1 | Card number; 0-9 3:1 | 4242 4242 42", "4242 4242 42"),
         ] {

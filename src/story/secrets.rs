@@ -5,19 +5,18 @@ use serde::Serialize;
 use crate::base::geometry::Rect;
 use crate::base::secrets::{MASK, mask};
 use crate::base::sorted::between;
+use crate::base::time::ROUNDING;
 use crate::session::Session;
 use crate::session::interaction::TypingRun;
-use crate::session::span::Span;
+use crate::session::span::{Place, Span};
 use crate::story::secret_fields::{is_label, is_typed_in};
 
-/// In seconds: about a frame, by which a player's clock may differ from ours.
-const NEAR: f64 = 0.05;
 /// A line's times are those at which it stood still, so it may be in view this many seconds longer.
 const SLACK: f64 = 0.6;
 /// A line's states are not read while it is typed or deleted, which may take this many seconds.
 const LONGEST_EDIT: f64 = 60.0;
 
-/// A box to black out from `start` to `end`.
+/// A box to black out from `start` until just before `end`.
 #[derive(Serialize)]
 struct Cover {
     start: f64,
@@ -83,15 +82,24 @@ impl Covers {
             let row = Rect { right: span.pane[1].max(span.bounds.right), ..span.bounds };
             self.add(run.start - SLACK, run.end + 2.0 * SLACK, row, row.height());
         }
-        if !run.is_masked && labels.iter().any(|label| is_typed_in(label, run)) {
-            self.add(run.start - SLACK, run.end + 2.0 * SLACK, run.bounds, run.bounds.height());
+        for label in labels.iter().filter(|label| !run.is_masked && is_typed_in(label, run)) {
+            // It stays in the field for as long as the label does, whether or not all of it was read.
+            let from = label.bounds_at(run.start);
+            let place = |it: &Place| Place {
+                time: it.time,
+                bounds: run.bounds.shift(it.bounds.left - from.left, it.bounds.top - from.top),
+            };
+            let moves = label.moves.iter().filter(|it| it.time > run.start).map(place).collect();
+            let typed =
+                Span { start: run.start, end: label.end.max(run.end), bounds: run.bounds, moves, ..Span::default() };
+            self.follow(&typed, spans);
         }
     }
 
     /// `height` is that of the line.
     fn add(&mut self, start: f64, end: f64, bounds: Rect, height: i32) {
         let margin = 2 + height / 4;
-        self.0.push(Cover { start: start - NEAR, end: end + NEAR, bounds: bounds.grow(2 * margin, margin) });
+        self.0.push(Cover { start: start - ROUNDING, end: end - ROUNDING, bounds: bounds.grow(2 * margin, margin) });
     }
 }
 
@@ -165,5 +173,18 @@ mod tests {
         let on_its_way = session.text[1].bounds.shift(0, 40);
         let covers = |time| Covers::of(&session).at(time).iter().any(|&it| on_its_way.share_in(it) == 1.0);
         assert!(covers(3.8) && !covers(3.0) && !covers(5.0));
+    }
+
+    #[test]
+    fn what_was_typed_under_a_label_is_covered_though_none_of_it_was_read_and_only_where_it_is() {
+        let mut session = Session::parse(include_bytes!("../../fixtures/format-1/session.json")).unwrap();
+        session.text = spans("0-20 1 >8@12 | Password");
+        let typed = session.text[0].bounds.shift(4, 2 * session.text[0].bounds.height());
+        let moved = typed.shift(0, session.text[0].bounds_at(12.0).top - session.text[0].bounds.top);
+        let run = TypingRun { start: 2.0, end: 4.0, bounds: typed, keystrokes: 9, is_masked: false };
+        session.interaction = Some(Interaction { typing: vec![run], ..Interaction::default() });
+        let covers = |time, line: Rect| Covers::of(&session).at(time).iter().any(|&it| line.share_in(it) == 1.0);
+        assert!(covers(3.0, typed) && covers(11.99, typed) && covers(12.0, moved) && covers(19.0, moved));
+        assert!(!covers(1.0, typed) && !covers(12.0, typed));
     }
 }

@@ -73,3 +73,25 @@ fn a_packet_with_no_picture_in_it_is_no_damage() {
     assert_eq!(session.warnings, [""; 0]);
     session.span("Error: payment failed");
 }
+
+#[test]
+fn a_cut_is_told_where_ffmpeg_gives_a_clean_shorter_video() {
+    let user = User::new();
+    user.configure(r#"{"ocr_enabled": false}"#);
+    for (name, options) in [("a.avi", "-c:v mpeg4"), ("a.ts", H264), ("a.ogv", "-c:v libtheora")] {
+        let clip = run(&user, name, options);
+        assert_eq!(user.watch(&clip, &[]).warnings, [""; 0], "{name}");
+        for share in [0.83, 0.71, 0.9, 0.8] {
+            truncate(&clip, share);
+            assert_has(&user.watch(&clip, &[]).warnings.concat(), &["The video is damaged"]);
+        }
+    }
+    assert_has(&user.run(&["export", "latest", "--as", "bug", "--out", "."]), &["No screen text was read", "damaged"]);
+}
+
+#[test]
+fn a_comparison_says_that_a_side_was_watched_only_in_part() {
+    let user = User::new();
+    let part = user.watch(&run(&user, "a.mp4", H264), &["--end", "2"]);
+    assert_has(&user.run(&["compare", "a.mp4", &part.id]), &["B was watched only from 0:00.0 to 0:02.0 of 0:10.0"]);
+}

@@ -69,13 +69,15 @@ fn a_users_files_in_a_sessions_folder_outlive_the_session() {
     let clip = user.note("a.mp4", "Hello there");
     let session = user.watch(&clip, &[]);
     let folder = session.report_path.with_file_name("");
-    ["notes.txt", "screenshot.png", "more/f000001.jpg"].iter().for_each(|file| put_old(&folder.join(file)));
+    ["f000015.jpg", "notes.txt", "screenshot.png", "more/f000001.jpg"]
+        .iter()
+        .for_each(|file| put_old(&folder.join(file)));
     let before = names(&folder);
     assert!(!user.watch(&clip, &["--force"]).reused);
     assert_has(&user.fails(&["forget", &format!("{}/f000001.jpg", session.id)]), &["inside session"]);
     assert_eq!(names(&folder), before);
     assert_has(&user.run(&["forget", &session.id]), &["Removed session", "notes.txt`, which screenmind did not make"]);
-    assert_eq!(names(&folder), ["more", "notes.txt", "screenshot.png"]);
+    assert_eq!(names(&folder), ["f000015.jpg", "more", "notes.txt", "screenshot.png"]);
     assert_eq!(user.json(&["list"])["total_sessions"], 0);
 }
 

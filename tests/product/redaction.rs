@@ -47,6 +47,15 @@ fn kept_frames_and_frames_outside_the_range_are_blacked_out_and_the_source_is_sa
 }
 
 #[test]
+fn a_secret_that_is_printed_again_by_itself_is_masked_too() {
+    let (user, rows) =
+        (User::new(), ["Deploying the shop", "$ DB_PASSWORD=Zebra7Quilt", "$ echo $DB_PASSWORD", "Zebra7Quilt"]);
+    let session = user.watch(&user.clip("a.mp4", [(Screen::terminal(&rows), 30)]), &[]);
+    assert!(files_holding(&user.home(), "Quilt").is_empty());
+    assert_blacked_out(&pictures(&session.report_path.with_file_name("")), "Quilt", "the shop");
+}
+
+#[test]
 fn a_secret_is_blacked_out_wherever_it_scrolls() {
     let user = User::new();
     let line = |row: usize| if row == 17 { SECRET.to_owned() } else { sentence(row) };

@@ -1,6 +1,7 @@
 //! Finds secrets in text and masks them. Each rule gives the byte ranges of the secrets that it knows.
 
 mod card;
+mod known;
 mod named;
 mod url;
 mod wrapped;
@@ -12,6 +13,9 @@ use regex::regex;
 pub use crate::base::secrets::url::{mask_address, masked_address};
 pub use crate::base::secrets::wrapped::{RowPair, mask_pairs, mask_wrapped_lines};
 
+pub use known::Known;
+pub use named::is_passphrase;
+
 pub const MASK: &str = "[masked]";
 
 type Rule = fn(&str) -> Vec<Range<usize>>;
@@ -22,6 +26,7 @@ const RULES: &[Rule] = &[
     named::other_keys,
     named::cookies,
     named::labelled,
+    named::statements,
     named::options,
     card::numbers,
     url::user_info,
@@ -162,6 +167,13 @@ mod tests {
             "host=db password=«swordfish» dbname=shop",
             "spring.datasource.password=«swordfish»",
             "Password «hunter22»",
+            r#""password": "«correct horse battery»","#,
+            "passphrase: «lemon tiger window»",
+            "<password>«Otter5Lantern»</password>",
+            "define('DB_PASSWORD', '«Cedar1Piano»');",
+            "CREATE USER bob WITH PASSWORD '«badger»'; create user ann identified by '«otter»'",
+            "machine shop.test login bob password «heron»",
+            "cvv «737»",
             "Paid with «4242 4242 4242 4242» today",
             "«5555555555554444»",
             "«3782-822463-10005»",
@@ -203,6 +215,10 @@ mod tests {
             "Invalid password: too short",
             "Password: incorrect",
             "Password reset",
+            "Forgot password: click here",
+            r#""password": "enter your password", "newPassword": "Choose something long""#,
+            "<password>${env.PASSWORD}</password>",
+            "define('DB_PASSWORD', getenv('DB_PASSWORD'));",
             "PRIMARY_KEY=id SORT_KEY=2026-01-01-000123",
             "const STORAGE_KEY = 'todos';",
             "<Row key={item.id} rowKey='a8Kq2Zr7Tm4Xw9' />",

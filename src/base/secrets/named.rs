@@ -20,6 +20,14 @@ fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
+/// Several plain words that make no sentence.
+pub fn is_passphrase(text: &str) -> bool {
+    let is_plain = |word: &str| !is_among(NOT_VALUES, word) && !is_among(NOT_PASSWORDS, word);
+    regex!(r"^[a-z]{3,}(?: [a-z]{3,})+$").is_match(text)
+        && !regex!("pass|character|letter").is_match(text)
+        && text.split(' ').all(is_plain)
+}
+
 struct Value<'a> {
     text: &'a str,
     range: Range<usize>,
@@ -72,7 +80,8 @@ impl<'a> Value<'a> {
             regex!(r"[(\[{][^)\]}]*$|(?:self|this)\.$|(?-u:\b)(?:let|const|var|val|pub|private|public|if|def)\s")
                 .is_match(before)
                 || regex!(r"^(?:[,;]\s*(?:$|//)|\s*[)}{|=?+]|\s+(?:or|if|as)\s)").is_match(after);
-        let is_message = regex!(r"(?i)invalid|wrong|incorrect|bad|error|fail|cannot|could not|unable").is_match(before);
+        let is_message =
+            regex!(r"(?i)forgot|invalid|wrong|incorrect|bad|error|fail|cannot|could not|unable").is_match(before);
         is_word && !is_variable.is_match(word) && !is_among(NOT_PASSWORDS, word) && !is_code && !is_message
     }
 }
@@ -102,9 +111,12 @@ pub fn assignments(line: &str) -> Vec<Range<usize>> {
             _ if !suffix.is_empty() || is_path => false,
             _ if is_variable => operator == "=" || !(value.is_name() && value.text.contains(['.', '_'])),
             4.. if is_password && value.is_name() => value.is_plain_password(line, before),
+            _ if is_password && value.is_quoted && is_passphrase(value.text) => true,
             length => length >= if is_password { 4 } else { 8 } && !value.is_name() && !value.text.contains(' '),
         };
-        is_secret.then_some(value.range)
+        let rest = &line[value.range.start..];
+        let is_phrase = name.to_lowercase().ends_with("phrase") && is_passphrase(rest);
+        is_secret.then_some(if is_phrase { value.range.start..line.len() } else { value.range })
     };
     names.captures_iter(line).filter_map(secret).collect()
 }
@@ -151,6 +163,21 @@ pub fn labelled(line: &str) -> Vec<Range<usize>> {
     let is_mixed =
         |text: &str| regex!(r"^[\w!@#$%&*.-]*(?:[A-Za-z][!@#$%&*.-]?\d|\d[A-Za-z])[\w!@#$%&*.-]*$").is_match(text);
     Vec::from_iter(value.filter(|value| is_mixed(value.as_str())).map(|value| value.range()))
+}
+
+/// Passwords in XML, in PHP's `define`, in SQL and in `.netrc`, and the code of a card.
+pub fn statements(line: &str) -> Vec<Range<usize>> {
+    let forms = regex!(
+        r#"(?x)
+        >([^<>\s][^<>]*)(?i:</[\w:-]*(?:passw(?:or)?d|passphrase|secret|token|api-?key)>)
+        |define\(\s*['"]\w*(?:PASSWORD|SECRET|TOKEN|_KEY|_SALT)['"]\s*,\s*['"]([^'"]+)
+        |(?:(?i:identified\s+(?:with\s+\w+\s+)?by|(?:with|encrypted|login)\s+password)|PASSWORD)\s+'([^']+)
+        |(?:^|\s)(?:machine\s+\S+\s+\S+|default\s+login)\s+\S+\s+password\s+(\S+)
+        |(?-u:\b)(?i:cv[vc]2?)["']?\s*[:=]?\s*["']?([0-9]{3,4})(?-u:\b)"#
+    );
+    let values = forms.captures_iter(line).filter_map(|found| found.iter().skip(1).flatten().next());
+    let values = values.map(|it| Value { text: it.as_str(), range: it.range(), is_quoted: true });
+    values.filter(|value| !value.is_stand_in() && value.text != "%s").map(|value| value.range).collect()
 }
 
 /// The values of command-line options.

@@ -10,6 +10,7 @@ use crate::base::files::expanded;
 use crate::base::geometry::Rect;
 use crate::base::lossy_path;
 use crate::base::task::Task;
+use crate::base::time::stamp;
 use crate::base::time::{ROUNDING, to_millisecond};
 use crate::ops::library::footage::Footage;
 use crate::ops::library::picture_files::save;
@@ -74,6 +75,11 @@ pub fn compare(home: &Home, names: [&str; 2], out: Option<&Path>, task: &Task) -
     let mut warnings = Vec::from_iter(stored.into_iter().filter_map(lack));
     for (name, stored) in ["A", "B"].into_iter().zip(stored) {
         warnings.extend(stored.session.all_warnings().map(|warning| format!("In {name}: {warning}")));
+        let (range, length) = (stored.session.about.range, stored.session.about.source.duration);
+        warnings.extend((range.start > 0.0 || range.end < length).then(|| {
+            let [start, end, length] = [range.start, range.end, length].map(stamp);
+            format!("{name} was watched only from {start} to {end} of {length}, so what it seems to lack may be in the rest.")
+        }));
     }
     if alignment.pairs.is_empty() {
         warnings.push("The two have no screen in common, so they may not be of the same task.".to_owned());

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::analysis::wait_condition::{Criteria, Matcher, WaitCondition, WaitResult};
 use crate::base::config::Config;
 use crate::base::files;
+use crate::base::secrets::Known;
 use crate::base::task::Task;
 use crate::media::remux;
 use crate::ops::library::redaction;
@@ -89,8 +90,9 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let mut result = condition.conclude(&session.text);
     if config.mask_secrets {
         let typing = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
+        let elsewhere = Known::from_iter(session.text.iter().map(|span| span.text.as_str()));
         let in_fields = secret_fields::contents(&session.text, typing).into_iter();
-        result.mask_secrets(&Vec::from_iter(in_fields.map(|at| session.text[at].text.as_str())));
+        result.mask_secrets(&Vec::from_iter(in_fields.map(|at| session.text[at].text.as_str())), &elsewhere);
     }
     let is_blank = is_blank(&before) && result.trigger.is_none();
     let steady = &looks[looks.iter().rposition(|&time| time < OPENING_END).unwrap_or(0)..];

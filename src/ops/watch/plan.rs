@@ -225,6 +225,11 @@ impl<'a> Plan<'a> {
         (session.about.stages.speech, session.speech) = heard?;
         if self.range.end >= self.media.duration {
             session.extend_to_content();
+            // Of a video, the frame pass tells it.
+            let is_cut_off = self.media.is_cut_off && self.media.video.is_none();
+            session
+                .warnings
+                .extend(is_cut_off.then(|| "The file stops before its end, so the rest is missing.".to_owned()));
         }
         let stamp = files::strict_stamp(&self.media.path);
         if stamp != self.stamp {

@@ -25,6 +25,8 @@ const MOST_MATCHES = 300;
 const SAME_EDGE = 12;
 /** Times are rounded to the millisecond, so a seek goes this far past one to be sure of its frame. */
 const NUDGE = 0.002;
+/** The picture may be this many seconds off the video's clock. */
+const PICTURE_LAG = 0.05;
 /** A click is marked for this many seconds. */
 const CLICK_SHOWN = 0.6;
 
@@ -217,7 +219,10 @@ function showScreenText() {
 /** Hides the masked secrets, at the play head and in the picture that a seek has not yet replaced. */
 function showCovers() {
   const times = hasVideo ? [now, presented] : [frameNow()?.time];
-  const covers = session.covers.filter(({ start, end }) => times.some((time) => start <= time && time <= end));
+  const slack = hasVideo ? PICTURE_LAG : 0;
+  const covers = session.covers.filter((it) =>
+    times.some((time) => it.start - slack <= time && time <= it.end + slack)
+  );
   const blocks = covers.map(() => element("div"));
   blocks.forEach((block, at) => Object.assign(block.style, placed(covers[at].box)));
   part("covers").replaceChildren(...blocks);

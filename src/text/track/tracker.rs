@@ -85,8 +85,14 @@ impl Tracker {
     /// Brings the lines in and beside `regions` up to date with `frame`.
     pub fn update(&mut self, frame: &Frame, regions: &[Rect], history: &impl History) -> Update {
         let is_touched = |rect: Rect| regions.iter().any(|region| region.overlaps(rect.grow(2 * rect.height(), 0)));
-        // Overlays are slow to find, so one that is still there is not sought again.
-        let stays = |line: &TrackedLine| line.image.contrast.is_overlay && line.image.is_at(frame, line.place().bounds);
+        // Overlays are slow to find, so one that is still there is not sought again, unless typing may have added to it.
+        let is_typed_on = |rect: Rect| {
+            regions.iter().any(|it| it.height() <= 3 * rect.height() && it.overlaps(rect.grow(2 * rect.height(), 0)))
+        };
+        let stays = |line: &TrackedLine| {
+            let bounds = line.place().bounds;
+            line.image.contrast.is_overlay && !is_typed_on(bounds) && line.image.is_at(frame, bounds)
+        };
         let settled: Vec<Rect> = self.on_screen.iter().filter(|line| stays(line)).map(|it| it.place().bounds).collect();
         let is_in_doubt = |bounds: Rect| is_touched(bounds) && !settled.contains(&bounds);
         let mut old: Vec<TrackedLine> =
