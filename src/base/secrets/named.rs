@@ -74,12 +74,14 @@ impl<'a> Value<'a> {
     fn is_plain_password(&self, line: &str, before: &str) -> bool {
         let (word, after) = (self.text.trim_end_matches(['.', '!']), &line[self.range.end..]);
         let is_word = regex!(r"^(?:[A-Z]?[a-z]+|[A-Z]+)(?:-[A-Za-z]+)*$").is_match(word);
-        let is_variable =
-            regex!(r"(?i)^(?:pass|passw(?:or)?d|pwd?|secret|(?:new|old|raw|plain|user)?(?:pw|pass)|hash(?:ed)?)$");
-        let is_code =
-            regex!(r"[(\[{][^)\]}]*$|(?:self|this)\.$|(?-u:\b)(?:let|const|var|val|pub|private|public|if|def)\s")
-                .is_match(before)
-                || regex!(r"^(?:[,;]\s*(?:$|//)|\s*[)}{|=?+]|\s+(?:or|if|as)\s)").is_match(after);
+        let is_variable = regex!(
+            r"(?i)^(?:pass|passw(?:or)?d|passphrase|passcode|pwd?|secret|(?:new|old|raw|plain|user)?(?:pw|pass)|hash(?:ed)?)$"
+        );
+        let is_code = regex!(
+            r"[(\[{][^)\]}]*$|(?:self|this)\.$|[:@]param\s|(?-u:\b)(?:let|const|var|val|pub|private|public|if|def)\s"
+        )
+        .is_match(before)
+            || regex!(r"^(?:[,;]\s*(?:$|//)|\s*[)}{|=?+]|\s+(?:or|if|as)\s)").is_match(after);
         let is_message =
             regex!(r"(?i)forgot|invalid|wrong|incorrect|bad|error|fail|cannot|could not|unable").is_match(before);
         is_word && !is_variable.is_match(word) && !is_among(NOT_PASSWORDS, word) && !is_code && !is_message
@@ -102,13 +104,23 @@ pub fn assignments(line: &str) -> Vec<Range<usize>> {
         // A parameter of a URL ends at `&`, and has its own rule.
         let is_assignment = !line[end..].starts_with(['=', ':']) && !before.ends_with(['?', '&']);
         let value = Value::at(line, end).filter(|value| is_assignment && !value.is_call())?;
+        // A formatted string, or a number that is given a type.
+        let is_typed = regex!(r"^:\s*\w+\s*=").is_match(operator) && regex!(r"^(?:\w+\()?\d").is_match(value.text);
+        if (is_typed && !value.is_quoted) || regex!(r#"^f["'].*\{"#).is_match(value.text) {
+            return None;
+        }
         let is_variable = !name.contains(char::is_lowercase);
         let is_password = regex!("(?i)pass|pwd").is_match(name);
         let is_path =
             regex!(r"(?i)key$|credentials?$").is_match(name) && regex!(r"^[~.]*/[\w./-]+$").is_match(value.text);
         let is_secret = match value.text.len() {
             12.. if is_random(value.text) && !value.text.contains("://") => true,
-            _ if !suffix.is_empty() || is_path => false,
+            _ if !suffix.is_empty()
+                || is_path
+                || (operator == ":" && before.ends_with(['"', '\'']) && value.is_name()) =>
+            {
+                false
+            }
             _ if is_variable => operator == "=" || !(value.is_name() && value.text.contains(['.', '_'])),
             4.. if is_password && value.is_name() => value.is_plain_password(line, before),
             _ if is_password && value.is_quoted && is_passphrase(value.text) => true,
