@@ -1,7 +1,5 @@
 //! Tells which stretches of a video were lost, from what the decoder complained of and the packets that gave no frame.
 
-use std::ops::ControlFlow;
-
 use anyhow::Result;
 
 use crate::base::task::Task;
@@ -57,9 +55,9 @@ impl Damage {
         if faults.is_empty() && !is_cut_off {
             return Ok(None);
         }
-        let (mut stated, mut later) = (Vec::new(), 0);
+        let mut stated = Vec::new();
         if video.gif.is_none() {
-            let scanned = packets::scan(&media.input, video.stream, task, |packet| {
+            let scanned = packets::scan(&media.input, video.stream, media.origin + range.end, task, |packet| {
                 let start = packet.time - media.origin;
                 let (shown, has_picture) =
                     (TimeRange { start, end: start + packet.duration }, packet.bytes > MARKER_BYTES);
@@ -68,8 +66,6 @@ impl Damage {
                     has_picture,
                     is_keyframe: packet.is_keyframe,
                 }));
-                later += usize::from(start > range.end);
-                if later > packets::REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
             // Listing may fail where decoding did. What was listed until then will do.
             scanned.or_else(|_| task.check())?;

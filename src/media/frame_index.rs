@@ -1,13 +1,10 @@
 //! When each frame of a video is shown, found without decoding it.
 
-use std::ops::ControlFlow;
-
 use anyhow::Result;
 
 use crate::base::task::Task;
 use crate::base::time::to_millisecond;
 use crate::media::packets;
-use crate::media::packets::REORDER;
 use crate::media::probe::Media;
 use crate::media::video::Video;
 
@@ -26,15 +23,13 @@ impl FrameIndex {
         if let Some(gif) = &video.gif {
             return Ok(Self { times: gif.times.clone(), keyframes: vec![0.0], runs_backwards: false });
         }
-        let (mut table, mut later) = (Self::default(), 0);
-        packets::scan(&media.input, video.stream, task, |packet| {
+        let mut table = Self::default();
+        packets::scan(&media.input, video.stream, media.origin + end, task, |packet| {
             let time = to_millisecond(packet.time - media.origin).max(0.0);
             let is_shown = video.shows(packet.time);
             table.times.extend(is_shown.then_some(time));
             table.keyframes.extend((packet.is_keyframe && (is_shown || table.keyframes.is_empty())).then_some(time));
             table.runs_backwards |= packet.is_keyframe && packet.is_stalled;
-            later += usize::from(time > end);
-            if later > REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         table.times.sort_by(f64::total_cmp);
         table.runs_backwards |= !table.keyframes.is_sorted();

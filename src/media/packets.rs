@@ -41,10 +41,17 @@ pub fn command(input: &Input, streams: &[&str]) -> Result<Command> {
     Ok(command)
 }
 
-/// Calls `each` in decoding order, which can run a few frames ahead of presentation order.
-pub fn scan(input: &Input, stream: usize, task: &Task, mut each: impl FnMut(Packet) -> ControlFlow<()>) -> Result<()> {
+/// Calls `each` in decoding order, for every packet up to `end` on the file's own clock and for a few after it.
+pub fn scan(input: &Input, stream: usize, end: f64, task: &Task, mut each: impl FnMut(&Packet)) -> Result<()> {
     let mut child = Child::spawn(&mut command(input, &[&stream.to_string()])?, task, any_line)?;
-    let each = |packet: Packet| if packet.is_cut { ControlFlow::Continue(()) } else { each(packet) };
+    let mut later = 0;
+    let each = |packet: Packet| {
+        if !packet.is_cut {
+            each(&packet);
+            later += usize::from(packet.time > end);
+        }
+        if later > REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
     if read(&mut child, each)?.is_continue() { child.finish().map(drop) } else { Ok(()) }
 }
 

@@ -1,6 +1,6 @@
 //! What a media file holds.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -165,11 +165,9 @@ fn restore_held_frame(media: &mut Media, task: &Task) -> Result<()> {
         media.warnings.push(warning.to_owned());
         return Ok(());
     }
-    let (mut held, mut later) = (-MOST_SECONDS, 0);
-    packets::scan(&input, video.stream, task, |packet| {
+    let mut held = -MOST_SECONDS;
+    packets::scan(&input, video.stream, 0.0, task, |packet| {
         held = if packet.time <= 0.0 { held.max(packet.time) } else { held };
-        later += usize::from(packet.time > 0.0);
-        if later > packets::REORDER { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
     video.shown = Some(TimeRange { start: held - 0.0001, end: media.duration });
     (video.start, media.origin, media.input) = (0.0, 0.0, input);

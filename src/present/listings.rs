@@ -115,9 +115,13 @@ pub fn forgotten(forgotten: &Forgotten) -> String {
         true => "since the damaged session does not say whether it is yours or the only copy of a capture",
         false => "which screenmind did not make",
     };
-    let kept = |path: &String| format!("Kept {}, {why}.\n", code(path));
-    let copy = |path: &String| {
-        format!("Kept a copy of its video, {}{}. Delete it yourself.\n", code(path), exposure(forgotten.has_secrets))
+    let kept = |path: &PathBuf| format!("Kept {}, {why}.\n", code(&path.to_string_lossy()));
+    let copy = |path: &PathBuf| {
+        format!(
+            "Kept a copy of its video, {}{}. Delete it yourself.\n",
+            code(&path.to_string_lossy()),
+            exposure(forgotten.has_secrets)
+        )
     };
     format!(
         "Removed session {}{}.\n{}",

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::base::config::Config;
 use crate::base::files::{entries, name_of};
+use crate::base::lossy_path;
 use crate::base::task::Task;
 use crate::ops::watch::beside::can_transcribe_again;
 use crate::ops::watch::source;
@@ -36,11 +37,13 @@ pub struct Forgotten {
     pub id: String,
     pub downloads: Vec<PathBuf>,
     /// The files in its folder that are not known to be part of it.
-    pub kept: Vec<String>,
+    #[serde(serialize_with = "lossy_path::each")]
+    pub kept: Vec<PathBuf>,
     /// It could not be read, so screenmind may have made some of those.
     pub was_damaged: bool,
     /// The copies of its video among the user's recordings, as `record_start` saves one.
-    pub copies: Vec<String>,
+    #[serde(serialize_with = "lossy_path::each")]
+    pub copies: Vec<PathBuf>,
     /// They show or speak a secret.
     pub has_secrets: bool,
 }
@@ -147,7 +150,7 @@ pub fn forget(home: &Home, name: &str, task: &Task) -> Result<Forgotten> {
     let (removed, others): (Vec<_>, Vec<_>) = sessions.list()?.into_iter().partition(|listed| listed.id == id);
     let stored = sessions.peek(&id).ok();
     let copies = stored.iter().flat_map(|stored| copies_of(home, &stored.session.about)).collect();
-    let kept = sessions.discard(&id)?.iter().map(|file| file.to_string_lossy().into_owned()).collect();
+    let kept = sessions.discard(&id)?;
     let downloads = remove_derived(home, &[&id], (&removed, &others), u64::MAX)?;
     Jobs::of(home).drop_results_of(&id);
     crate::ops::live::control::drop_results_of(home, &id);
@@ -157,14 +160,13 @@ pub fn forget(home: &Home, name: &str, task: &Task) -> Result<Forgotten> {
 }
 
 /// They are known by their content, so one that was renamed is found too.
-fn copies_of(home: &Home, about: &About) -> Vec<String> {
+fn copies_of(home: &Home, about: &About) -> Vec<PathBuf> {
     let bytes = about.capture.as_ref().and_then(|_| Some(about.source.file().metadata().ok()?.len()));
     let folders = bytes.and(home.config().ok()).map(|config| source::folders(&config)).unwrap_or_default();
     let is_copy = |file: &PathBuf| {
         file.metadata().ok().map(|it| it.len()) == bytes && fingerprint(file).is_ok_and(|it| it == about.content)
     };
-    let copies = folders.iter().flat_map(|folder| entries(folder)).filter(is_copy);
-    copies.map(|file| file.to_string_lossy().into_owned()).collect()
+    folders.iter().flat_map(|folder| entries(folder)).filter(is_copy).collect()
 }
 
 /// Removes the views of `ids`. A download goes with the last session made from it, or when they pass `most_bytes`.

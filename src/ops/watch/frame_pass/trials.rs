@@ -87,10 +87,10 @@ impl<'a> FramePass<'a> {
         let mut stretches = legibility::poor_stretches(session);
         stretches.retain(|it| it.length() >= SHORTEST_STRETCH.min(self.range.length() / 2.0));
         stretches.sort_by(|a, b| b.length().total_cmp(&a.length()));
-        let (Some(mut reader), mut found) = (stretches.first().map(|_| engines.reader()).transpose()?, Vec::new())
-        else {
+        if stretches.is_empty() {
             return Ok(Vec::new());
-        };
+        }
+        let (mut reader, mut found) = (engines.reader()?, Vec::new());
         for &range in stretches.iter().take(MOST_TRIED) {
             let places: &[f64] = if range.length() >= self.range.length() / 2.0 { &[0.5, 0.95, 0.05] } else { &[0.5] };
             let mut frames =
