@@ -11,11 +11,18 @@ use crate::story::secret_fields;
 /// In seconds.
 const LONGEST_EDIT: f64 = 60.0;
 
-pub fn mask_secrets(session: &mut Session) {
+/// The numbers of the lines that stand in a field for a secret, and the secrets to mask wherever they come again.
+pub fn find_secrets(session: &Session) -> (Vec<usize>, Known) {
     let typing = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
+    let in_fields = secret_fields::contents(&session.text, typing);
     let mut known = Known::from_iter(session.text.iter().map(|span| span.text.as_str()));
-    for at in secret_fields::contents(&session.text, typing) {
-        known.add(&session.text[at].text);
+    in_fields.iter().for_each(|&at| known.add(&session.text[at].text));
+    (in_fields, known)
+}
+
+pub fn mask_secrets(session: &mut Session) {
+    let (in_fields, known) = find_secrets(session);
+    for at in in_fields {
         MASK.clone_into(&mut session.text[at].text);
     }
     mask_wrapped_spans(&mut session.text);

@@ -174,6 +174,7 @@ mod tests {
             "CREATE USER bob WITH PASSWORD '«badger»'; create user ann identified by '«otter»'",
             "machine shop.test login bob password «heron»",
             "cvv «737»",
+            r#"-H "DB_PASSWORD:«swordfish»""#,
             "Paid with «4242 4242 4242 4242» today",
             "«5555555555554444»",
             "«3782-822463-10005»",

@@ -115,13 +115,10 @@ pub fn assignments(line: &str) -> Vec<Range<usize>> {
             regex!(r"(?i)key$|credentials?$").is_match(name) && regex!(r"^[~.]*/[\w./-]+$").is_match(value.text);
         let is_secret = match value.text.len() {
             12.. if is_random(value.text) && !value.text.contains("://") => true,
-            _ if !suffix.is_empty()
-                || is_path
-                || (operator == ":" && before.ends_with(['"', '\'']) && value.is_name()) =>
-            {
-                false
-            }
+            _ if !suffix.is_empty() || is_path => false,
             _ if is_variable => operator == "=" || !(value.is_name() && value.text.contains(['.', '_'])),
+            // A string such as "passwd:shell".
+            _ if operator == ":" && before.ends_with(['"', '\'']) && value.is_name() => false,
             4.. if is_password && value.is_name() => value.is_plain_password(line, before),
             _ if is_password && value.is_quoted && is_passphrase(value.text) => true,
             length => length >= if is_password { 4 } else { 8 } && !value.is_name() && !value.text.contains(' '),

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::analysis::wait_condition::{Criteria, Matcher, WaitCondition, WaitResult};
 use crate::base::config::Config;
 use crate::base::files;
-use crate::base::secrets::Known;
 use crate::base::task::Task;
 use crate::media::remux;
 use crate::ops::library::redaction;
@@ -23,10 +22,10 @@ use crate::screen::target::Target;
 use crate::search::pattern::Pattern;
 use crate::session::capture::{Capture, FrameStats, Kind};
 use crate::store::home::Home;
+use crate::store::masking::find_secrets;
 use crate::store::recordings::unix_time;
 use crate::store::session_folder::{AFTER_FILE, BEFORE_FILE, VIDEO_FILE};
 use crate::store::sessions::Stored;
-use crate::story::secret_fields;
 use crate::text::one_shot::OneShotOcr;
 use crate::text::recognize::effort::Effort;
 use crate::vision::picture;
@@ -89,10 +88,8 @@ pub fn wait(home: &Home, request: &Request, task: &Task) -> Result<Waited> {
     let after = picture::rgb(condition.latest(), u32::MAX)?;
     let mut result = condition.conclude(&session.text);
     if config.mask_secrets {
-        let typing = session.interaction.as_ref().map_or(&[][..], |seen| &seen.typing);
-        let elsewhere = Known::from_iter(session.text.iter().map(|span| span.text.as_str()));
-        let in_fields = secret_fields::contents(&session.text, typing).into_iter();
-        result.mask_secrets(&Vec::from_iter(in_fields.map(|at| session.text[at].text.as_str())), &elsewhere);
+        let (in_fields, elsewhere) = find_secrets(&session);
+        result.mask_secrets(&Vec::from_iter(in_fields.iter().map(|&at| session.text[at].text.as_str())), &elsewhere);
     }
     let is_blank = is_blank(&before) && result.trigger.is_none();
     let steady = &looks[looks.iter().rposition(|&time| time < OPENING_END).unwrap_or(0)..];
