@@ -1,14 +1,19 @@
 //! The forms in which lines are compared: loosely to pair screens and steps, and strictly to tell what differs.
 
+use std::ops::Range;
+
 use regex::regex;
 use screenmind_core::session::span::Span;
 use screenmind_core::strings::lookalikes::{Resemblance, canonical};
 
 use crate::words::{digits, is_status, key, letters};
 
-/// The strict form: every character but spaces, with `#` for what differs in any two runs. That is a timestamp, a
-/// measured duration, a hash, an address or a process id, but not a date, a time of day in a sentence or a setting.
-pub fn strict(text: &str) -> String {
+/// The fewest characters between a timestamp and a difference, since their places are known only roughly.
+const MARGIN: usize = 4;
+
+/// `text` with `mask` in place of what differs in any two runs. That is a timestamp, a measured duration, a hash, an
+/// address or a process id, but not a date, a time of day in a sentence or a setting.
+fn masked(text: &str, mask: fn(&str) -> String) -> String {
     let run_specific = regex!(
         r"(?xi)
         (?:(?:\d{4}-\d\d-\d\d[T\ ]?|\d\d?/\d\d?/\d{2,4},?\ |\b(?:mon|tue|wed|thu|fri|sat|sun)\b[\w\ ,]{0,14}?))?
@@ -21,11 +26,29 @@ pub fn strict(text: &str) -> String {
     let is_hash = |word: &str| {
         word.contains(|it: char| it.is_ascii_digit()) && word.contains(|it: char| it.is_ascii_alphabetic())
     };
-    let hash = |found: &regex::Captures| if is_hash(&found[0]) { "#".to_owned() } else { found[0].to_owned() };
-    let key = key(&regex!(r"\b[0-9a-f]{7,}\b").replace_all(&run_specific.replace_all(text, "#"), hash));
-    // The pixels of a prompt with a time in it always differ, so they cannot show that its `$` was misread or missed.
+    let hash = |found: &regex::Captures| if is_hash(&found[0]) { mask(&found[0]) } else { found[0].to_owned() };
+    let text = run_specific.replace_all(text, |found: &regex::Captures| mask(&found[0]));
+    regex!(r"\b[0-9a-f]{7,}\b").replace_all(&text, hash).into_owned()
+}
+
+/// The strict form: every character but spaces, with `#` for what differs in any two runs.
+pub fn strict(text: &str) -> String {
+    let key = key(&masked(text, |_| "#".to_owned()));
+    // The `$` of a prompt is too near its time for the pixels to show that it was misread or missed.
     let has_sign = key.starts_with('#') && regex!(r"^\S+?( ?\$| S)( |$)").is_match(text);
     if has_sign { regex!(r"^#[$S]").replace(&key, "#").into_owned() } else { key }
+}
+
+/// The part of `new`, in shares of its length, whose pixels tell whether it differs from `old`. Those of a timestamp always
+/// differ, so the part ends halfway between one and the characters that were read otherwise.
+pub fn telling_part(old: &str, new: &str) -> Range<f64> {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(masked(text, |it| "\0".repeat(it.chars().count())).chars()));
+    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let end = new.len() - old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let before = new[..start].iter().rposition(|&it| it == '\0').filter(|&at| at + MARGIN < start);
+    let after = new[end..].iter().position(|&it| it == '\0').filter(|&at| at >= MARGIN);
+    let share = |halves: usize| halves as f64 / (2 * new.len()) as f64;
+    before.map_or(0.0, |at| share(at + 1 + start))..after.map_or(1.0, |at| share(2 * end + at))
 }
 
 /// `text` without anything like a time, a date, a duration or a long id.
@@ -75,6 +98,14 @@ mod tests {
         assert_eq!(strict("18:00:05cc suite.c"), strict("09:56:25 $ cc suite.c"));
         assert_ne!(strict("18:00:05 $5"), strict("09:56:25 5"));
         assert_ne!(strict("18:00:05 Sent"), strict("09:56:25 $ent"));
+    }
+
+    #[test]
+    fn the_pixels_of_a_timestamp_are_left_out_unless_the_difference_is_beside_it() {
+        assert_eq!(telling_part("14:25:36 $ cc a -o b", "08:28:57 $ cc a -0 b"), 0.625..1.0);
+        assert_eq!(telling_part("-o is set at 14:25:36", "-0 is set at 08:28:57"), 0.0..15.0 / 42.0);
+        assert_eq!(telling_part("14:25:36 5 done", "08:28:57 6 done"), 0.0..1.0);
+        assert_eq!(telling_part("Total 41", "Total 411"), 0.0..1.0);
     }
 
     #[test]

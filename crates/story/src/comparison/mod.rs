@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use crate::Story;
 pub use crate::comparison::alignment::{Alignment, Screen};
-pub use crate::comparison::pictures::{animated, explained, is_incidental};
+pub use crate::comparison::pictures::{animated, explained, is_incidental, other_moments};
 use crate::trouble::Trouble;
 
 /// In seconds: about a frame.

@@ -9,8 +9,8 @@ use screenmind_core::session::motion::DynamicRegion;
 use screenmind_core::sorted::between;
 
 use crate::Story;
-use crate::comparison::Alignment;
 use crate::comparison::keys::is_volatile;
+use crate::comparison::{Alignment, NEAR};
 use crate::track::Placed;
 use crate::words::{key, letters};
 
@@ -20,6 +20,7 @@ const LONGEST_TYPING: f64 = 10.0;
 const LONGEST_REST: u32 = 30;
 /// Two runs of a task may make one change this many seconds apart, on the same screen.
 const PACE: f64 = 5.0;
+const MOST_MOMENTS: usize = 32;
 /// An area that moves for longer than this many seconds is not compared.
 const LASTING: f64 = 3.0;
 /// The seconds that a lone change counts for, and the widest caret in pixels.
@@ -77,7 +78,17 @@ pub fn animated(story: &Story, alignment: &Alignment) -> Vec<Rect> {
         .collect()
 }
 
-/// Whether the region at `bounds` is a hover effect, a caret, a matter of pace, a line not yet read, or a pointer that has not moved yet
+/// A moment of each look that `bounds` had shortly before `time`, and shortly after. The other recording may have got
+/// further, or less far.
+pub fn other_moments(story: &Story, time: f64, bounds: Rect) -> [Vec<f64>; 2] {
+    let bursts = story.session.and_then(|it| it.measurements.as_ref()).map_or(&[][..], |it| &it.bursts);
+    let here = between(bursts, |it| it.start, time - PACE, time + PACE).iter().filter(|it| it.bounds.overlaps(bounds));
+    let before = here.clone().rev().filter(|it| it.start <= time).map(|it| (it.start - NEAR).max(story.range.start));
+    let after = here.filter(|it| it.end > time).map(|it| (it.end + NEAR).min(story.range.end));
+    [before.take(MOST_MOMENTS).collect(), after.take(MOST_MOMENTS).collect()]
+}
+
+/// Whether the region at `bounds` is a hover effect, a caret, a line not yet read, or a pointer that has not moved yet
 /// and so has not been located.
 pub fn is_incidental(stories: [&Story; 2], times: [f64; 2], bounds: Rect, colours: [[u8; 3]; 2]) -> bool {
     let gains = [0, 1, 2].map(|channel| i32::from(colours[0][channel]) - i32::from(colours[1][channel]));
@@ -106,18 +117,10 @@ pub fn is_incidental(stories: [&Story; 2], times: [f64; 2], bounds: Rect, colour
         let reach = |it: &PointerSample| if it.bounds.area() == 0 { 2 * NEAR_POINTER } else { NEAR_POINTER };
         samples.last().is_some_and(|it| bounds.share_in(it.tip.pixel().grow(reach(it), reach(it))) > 0.9)
     };
-    let may_be_pointer = (0..2).any(is_lost_here) && (is_of_one_hue || bounds.width().max(bounds.height()) <= 32)
+    let pointers = stories.iter().flat_map(|it| it.interaction).flat_map(|it| &it.pointer);
+    let size = pointers.map(|it| it.bounds.width().max(it.bounds.height())).fold(32, i32::max);
+    let may_be_pointer = (0..2).any(is_lost_here) && (is_of_one_hue || bounds.width().max(bounds.height()) <= size)
         || (0..2).any(is_unlocated) && (is_shade || (bounds.width() <= 32 && bounds.height() <= 40));
-    // One recording has yet to make a change that the other has just made.
-    let changes = |side: usize, from: f64, to: f64| {
-        let bursts = stories[side].session.and_then(|it| it.measurements.as_ref()).map_or(&[][..], |it| &it.bursts);
-        let is_here = |it: &Burst| {
-            bounds.share_in(it.bounds.grow(8, 8)) > 0.5 && it.bounds.area() <= 16 * bounds.grow(8, 8).area()
-        };
-        between(bursts, |it| it.start, times[side] + from, times[side] + to).iter().any(is_here)
-    };
-    let is_behind =
-        |side: usize| changes(side, 0.0, PACE) && changes(1 - side, -PACE, 0.0) && !changes(side, -PACE, 0.0);
     // A pointer that a script moves in jumps may never be located, but the log says where it pressed.
     let is_pressed_here = |side: usize| {
         let mut points = between(stories[side].steps(), |it| it.time, times[side] - PACE, times[side] + PACE)
@@ -127,11 +130,7 @@ pub fn is_incidental(stories: [&Story; 2], times: [f64; 2], bounds: Rect, colour
             stories[side].interaction.is_some_and(|it| it.input.is_some() && it.pointer_at(times[side]).is_none());
         is_unknown && is_upright && points.any(|point| bounds.grow(4, 4).contains(point))
     };
-    (0..2).any(is_behind)
-        || (0..2).any(is_pressed_here)
-        || a != b
-        || may_be_pointer
-        || (is_of_one_hue && (is_upright || is_being_typed))
+    (0..2).any(is_pressed_here) || a != b || may_be_pointer || (is_of_one_hue && (is_upright || is_being_typed))
 }
 
 #[cfg(test)]

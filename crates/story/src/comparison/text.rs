@@ -13,7 +13,7 @@ use screenmind_core::time::to_millisecond;
 
 use crate::changes::What;
 use crate::comparison::alignment::in_order;
-use crate::comparison::keys::{is_alike, strict};
+use crate::comparison::keys::{is_alike, strict, telling_part};
 use crate::comparison::{Alignment, Difference, Kind, Sighting};
 use crate::track::{INSTANT, Placed};
 use crate::words::{digits, has_same_wording, is_status, key, letters, similarity};
@@ -189,6 +189,9 @@ fn changed(sides: &[Side; 2], [old, new]: [Placed; 2]) -> Difference {
     let mut sightings = [sides[0].sighting(&old), sides[1].sighting(&new)];
     if is_in_place(&old, &new) && sightings[0].bounds.overlaps(sightings[1].bounds) {
         sightings = in_one_box(sightings);
+        let (whole, part) = (sightings[0].bounds, telling_part(old.text(), new.text()));
+        let [left, right] = [part.start, part.end].map(|share| whole.left + (share * f64::from(whole.width())) as i32);
+        sightings = sightings.map(|it| Sighting { bounds: Rect { left, right, ..whole }, ..it });
     }
     Difference {
         sightings: Some(sightings),

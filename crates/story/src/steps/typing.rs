@@ -149,7 +149,7 @@ fn reread<'a>(evidence: Evidence<'_, 'a>, line: Placed<'a>) -> Option<Placed<'a>
     let (span, track) = (line.span, evidence.track);
     let is_covered = evidence.seen.pointer_at(span.read_at).is_some_and(|it| it.bounds.overlaps(line.bounds));
     let is_same = |next: &Placed| {
-        let is_misread = is_covered
+        let is_misread = (is_covered || span.is_doubtful())
             && next.span.confidence >= span.confidence
             && strsim::levenshtein(next.text(), line.text()) <= 3
             && (next.bounds.right - line.bounds.right).abs() <= line.bounds.height() / 2;

@@ -21,12 +21,28 @@ const FLICKERING: u8 = 20;
 const GAP: i32 = 4;
 const FEWEST_PIXELS: usize = 3;
 const MOST_REGIONS: usize = 64;
+const MOST_SAMPLES: usize = 200;
 
 pub struct Region {
     /// In the frame's pixels.
     pub bounds: Rect,
     /// Each screen's colour at the pixel where they differ most.
     pub colours: [[u8; 3]; 2],
+    /// Some of the thumbnails' pixels that differ, with each screen's colour.
+    samples: Vec<(Point, [[u8; 3]; 2])>,
+}
+
+impl Region {
+    /// Whether `thumbnail` looks here as the screen `side` does. A pointer may hide a little of it.
+    pub fn is_as_in(&self, side: usize, thumbnail: &RgbImage) -> bool {
+        let is_same = |(at, colours): &&(Point, [[u8; 3]; 2])| {
+            let own = thumbnail.get_pixel(at.x as u32, at.y as u32).0;
+            let [near, far] =
+                [side, 1 - side].map(|it| (0..3).map(|c| own[c].abs_diff(colours[it][c])).fold(0, u8::max));
+            near < far.min(DIFFERENT)
+        };
+        5 * self.samples.iter().filter(is_same).count() >= 4 * self.samples.len()
+    }
 }
 
 pub fn thumbnail(frame: &Frame) -> Result<RgbImage> {
@@ -59,9 +75,14 @@ pub fn regions(sides: [&[RgbImage]; 2], size: Rect, ignored: &[Rect]) -> Result<
         });
         groups.extend((groups.len() < MOST_REGIONS).then_some(group));
     }
-    let region = |(rect, _, peak): (Rect, usize, Point)| Region {
-        bounds: rect.rescale(small, size),
-        colours: [a, b].map(|image| image.get_pixel(peak.x as u32, peak.y as u32).0),
+    let colours = |at: Point| [a, b].map(|image| image.get_pixel(at.x as u32, at.y as u32).0);
+    let region = |(rect, count, peak): (Rect, usize, Point)| {
+        let samples = rect.points().filter(|&at| apart[index(at)] >= DIFFERENT).step_by(count.div_ceil(MOST_SAMPLES));
+        Region {
+            bounds: rect.rescale(small, size),
+            colours: colours(peak),
+            samples: samples.map(|at| (at, colours(at))).collect(),
+        }
     };
     Ok(groups.into_iter().filter(|(rect, count, _)| *count >= FEWEST_PIXELS && rect.width() > 1).map(region).collect())
 }
@@ -82,12 +103,14 @@ mod tests {
         };
         let (red, green) = ([210, 40, 40], [40, 160, 60]);
         let sides = [&[screen(red, 0), screen(red, 250)][..], &[screen(green, 250)]];
-        let [Region { bounds, colours }] = &regions(sides, Rect::new(0, 0, 320, 160), &[]).unwrap()[..] else {
+        let [region @ Region { bounds, colours, .. }] = &regions(sides, Rect::new(0, 0, 320, 160), &[]).unwrap()[..]
+        else {
             panic!("not one region")
         };
         assert_eq!(
             (*bounds, colours.map(describe)),
             (Rect::new(40, 40, 12, 12), ["red (#d22828)", "green (#28a03c)"].map(String::from))
         );
+        assert_eq!([green, red, [40, 40, 210]].map(|dot| region.is_as_in(1, &screen(dot, 0))), [true, false, false]);
     }
 }

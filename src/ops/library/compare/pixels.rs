@@ -5,6 +5,7 @@
 
 use anyhow::Result;
 use screenmind_core::colour::describe;
+use screenmind_core::geometry::Rect;
 use screenmind_core::time::{ROUNDING, to_millisecond};
 use screenmind_story::comparison::{Alignment, Difference, Kind, Screen, Sighting};
 use screenmind_story::{Story, comparison};
@@ -111,20 +112,49 @@ impl Pixels<'_> {
                 self.at_each(side, &Vec::from_iter(batch.iter().flat_map(|it| it.0[side])), |_, frame| thumbnail(frame))
             };
             let (a, b) = (thumbnails(0)?, thumbnails(1)?);
+            let is_told = |bounds: Rect, found: &[Difference]| {
+                known.iter().chain(found).any(|it| it.bounds.is_some_and(|other| other.grow(8, 8).overlaps(bounds)))
+            };
+            let mut differing = Vec::new();
             for ((times, explained), (a, b)) in batch.iter().zip(a.chunks(SAMPLES.len()).zip(b.chunks(SAMPLES.len()))) {
-                let times = times.map(|it| it[0]);
-                for Region { bounds, colours } in regions([a, b], size, &[&explained[..], &dynamic].concat())? {
-                    let is_told = |it: &Difference| it.bounds.is_some_and(|other| other.grow(8, 8).overlaps(bounds));
-                    if !known.iter().chain(&found).any(is_told)
-                        && !comparison::is_incidental(self.stories, times, bounds, colours)
-                    {
-                        let colours = colours.map(|it| Some(describe(it)));
-                        found.push(Difference::new(Kind::Picture, times.map(to_millisecond), colours, Some(bounds)));
-                    }
+                let (times, mut own) =
+                    (times.map(|it| it[0]), regions([a, b], size, &[&explained[..], &dynamic].concat())?);
+                own.retain(|it| {
+                    !is_told(it.bounds, &found)
+                        && !comparison::is_incidental(self.stories, times, it.bounds, it.colours)
+                });
+                differing.extend(own.into_iter().map(|region| (times, region)));
+            }
+            for ((times, region), is_of_pace) in differing.iter().zip(self.are_of_pace(&differing)?) {
+                if !is_of_pace && !is_told(region.bounds, &found) {
+                    let colours = region.colours.map(|it| Some(describe(it)));
+                    found.push(Difference::new(Kind::Picture, times.map(to_millisecond), colours, Some(region.bounds)));
                 }
             }
         }
         Ok(found)
+    }
+
+    /// For each region, whether one recording has yet to make there the very change that the other has just made.
+    fn are_of_pace(&self, regions: &[([f64; 2], Region)]) -> Result<Vec<bool>> {
+        let moments = Vec::from_iter(regions.iter().map(|(times, region)| {
+            [0, 1].map(|side| comparison::other_moments(self.stories[side], times[side], region.bounds))
+        }));
+        // For each region, whether `side` looked as the other does before its own moment, and whether it does after.
+        let likenesses = |side: usize| {
+            let (mut asked, mut times) = (Vec::new(), Vec::new());
+            for (at, way) in (0..regions.len()).flat_map(|at| [(at, 0), (at, 1)]) {
+                let own = moments[at][side][way].iter().filter(|_| !moments[at][1 - side][1 - way].is_empty());
+                times.extend(own);
+                asked.resize(times.len(), (at, way));
+            }
+            let answers = self
+                .at_each(side, &times, |at, frame| Ok(regions[asked[at].0].1.is_as_in(1 - side, &thumbnail(frame)?)))?;
+            let mut alike = vec![[false; 2]; regions.len()];
+            asked.iter().zip(answers).for_each(|(&(at, way), is_alike)| alike[at][way] |= is_alike);
+            anyhow::Ok(alike)
+        };
+        Ok(likenesses(0)?.iter().zip(likenesses(1)?).map(|(a, b)| (a[0] && b[1]) || (a[1] && b[0])).collect())
     }
 
     /// The result of `work` on one side's frame at each of `times`, which may be in any order. It is given the index.
