@@ -6,6 +6,7 @@
 mod kernels;
 
 use multiversion::multiversion;
+use screenmind_vision::rounded;
 
 use crate::matrix::kernels::{BLOCK, Kernel, MOST_ROWS, Pairs};
 
@@ -21,6 +22,7 @@ pub struct Matrix {
     weights: Vec<Pairs>,
     scales: Vec<f32>,
     biases: Vec<f32>,
+    kernel: Kernel,
 }
 
 /// The weights of one output, in units of `scale`, and its bias.
@@ -55,26 +57,22 @@ impl Matrix {
             }
         }
         let (scales, biases) = rows.iter().map(|row| (row.scale, row.bias)).unzip();
-        Some(Self { inputs, outputs: rows.len(), weights, scales, biases })
+        Some(Self { inputs, outputs: rows.len(), weights, scales, biases, kernel: Kernel::fastest() })
     }
 
     /// The product with one `input` of even length, in units of `unit`.
     pub fn multiply(&self, input: &[i16], unit: f32, output: &mut [f32]) {
         output.fill(0.0);
-        Kernel::fastest().add_product(self, input, unit, output);
+        self.kernel.add_product(self, input, unit, output);
     }
 
     /// Adds the product with each row of `inputs` to its row of `sums`.
     pub fn add_products(&self, inputs: &[f32], sums: &mut [f32]) {
-        self.add_products_with(Kernel::fastest(), inputs, sums);
-    }
-
-    fn add_products_with(&self, kernel: Kernel, inputs: &[f32], sums: &mut [f32]) {
         let unit = largest(inputs) / LARGEST_INPUT;
         // A kernel reads whole groups of rows, and whole pairs.
         let mut integers = vec![0; inputs.len().next_multiple_of(MOST_ROWS * self.inputs) + 1];
         quantise(inputs, unit, &mut integers);
-        kernel.add_products(self, &integers, unit, sums);
+        self.kernel.add_products(self, &integers, unit, sums);
     }
 }
 
@@ -90,12 +88,6 @@ fn quantise(values: &[f32], unit: f32, integers: &mut [i16]) {
     integers.iter_mut().zip(values).for_each(|(integer, value)| *integer = rounded(value * factor));
 }
 
-/// Adding the constant leaves the nearest integer in the low bits. A plain cast would not be vectorised.
-#[inline]
-pub fn rounded(value: f32) -> i16 {
-    (value + 12_582_912.0).to_bits() as i16
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -103,7 +95,7 @@ mod tests {
     fn products(weights: &[f32], inputs: &[f32], length: usize, kernel: Kernel) -> Vec<f32> {
         let rows = Vec::from_iter(weights.chunks(length).map(|row| WeightRow::quantised(row, 0.5)));
         let mut sums = vec![1.0; inputs.len() / length * rows.len()];
-        Matrix::new(&rows).unwrap().add_products_with(kernel, inputs, &mut sums);
+        Matrix { kernel, ..Matrix::new(&rows).unwrap() }.add_products(inputs, &mut sums);
         sums
     }
 

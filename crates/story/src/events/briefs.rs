@@ -33,7 +33,7 @@ pub(super) fn find(evidence: Observed) -> Vec<Event> {
 
     let judged = |event: &Event| {
         let mut lines = lines_of(evidence, event);
-        let failure = failure_in(evidence, event);
+        let failure = lines.iter().copied().find(|it| evidence.failure_lines.contains(&it.id));
         let count = lines.len();
         lines.retain(|it| !misread.contains(&it.id) && command(it.text()) != Some("") && letters(it.text()) >= 2);
         let is_misread = count > 0 && 4 * lines.len() <= count;
@@ -60,11 +60,9 @@ pub(super) fn find(evidence: Observed) -> Vec<Event> {
     stored.into_iter().filter_map(judged).collect()
 }
 
-/// The line of a failure's message that a brief event shows, if any.
-pub(super) fn failure_in<'a>(evidence: Observed<'_, 'a>, event: &Event) -> Option<Placed<'a>> {
-    let during = evidence.story.troubles().iter().filter(|it| it.start <= event.end + LAG && event.start <= it.end);
-    let ids = HashSet::<usize>::from_iter(during.flat_map(|it| it.rows.iter().flatten().map(|line| line.id)));
-    lines_of(evidence, event).into_iter().find(|it| event.kind == EventKind::Brief && ids.contains(&it.id))
+/// Whether `event` is a brief one that shows a line of a failure's message.
+pub(super) fn shows_failure(evidence: Observed, event: &Event) -> bool {
+    event.kind == EventKind::Brief && lines_of(evidence, event).iter().any(|it| evidence.failure_lines.contains(&it.id))
 }
 
 /// The ids of the lines folded into `change` that are no news: its row under a caret or half drawn, suggestions, editor

@@ -76,8 +76,7 @@ fn motion(evidence: Observed, &Event { start, end, bounds, .. }: &Event) -> [Fea
     let last_change =
         here(start - NEAR, start - TOGETHER).filter(|it| it.end < start - TOGETHER).map(|it| start - it.end);
     let frames_here = here(start, end).map(|it| it.frames).sum::<u32>();
-    let bursts = evidence.bursts(start - TOGETHER, start + TOGETHER).filter(|it| it.bounds.overlaps(bounds));
-    let changed = bursts.map(|it| f64::from(it.tiles) * TILE_AREA).sum::<f64>();
+    let changed = here(start - TOGETHER, start + TOGETHER).map(|it| f64::from(it.tiles) * TILE_AREA).sum::<f64>();
     let frames = |from, to| evidence.slides(from, to).map(|it| it.steps.len()).sum::<usize>();
     [
         // Two specks far apart have a large box.

@@ -15,6 +15,8 @@ mod still;
 mod tests;
 pub mod wording;
 
+use std::collections::HashSet;
+
 use screenmind_core::geometry::Rect;
 use screenmind_core::session::Session;
 use screenmind_core::session::capture;
@@ -43,6 +45,8 @@ struct Observed<'s, 'a> {
     measured: &'s Measurements,
     picture: Rect,
     frame_interval: f64,
+    /// The span ids of the lines of all failures' messages.
+    failure_lines: &'s HashSet<usize>,
 }
 
 /// The events that touch the story's range, in order of time.
@@ -58,7 +62,9 @@ fn judged_by<'a>(
     let none = Measurements::default();
     let measured = session.measurements.as_ref().unwrap_or(&none);
     let picture = Rect::new(0, 0, session.about.source.width as i32, session.about.source.height as i32);
-    let evidence = Observed { story, session, measured, picture, frame_interval: frame_interval(session) };
+    let failure_lines = &story.troubles().iter().flat_map(|it| it.rows.iter().flatten()).map(|line| line.id).collect();
+    let evidence =
+        Observed { story, session, measured, picture, frame_interval: frame_interval(session), failure_lines };
     let mut all = briefs::find(evidence);
     // A wait keeps only the frames in which something had changed, so its timing says nothing.
     let is_continuous = session.about.capture.as_ref().is_none_or(|it| it.kind == capture::Kind::Recording);
@@ -94,8 +100,7 @@ fn judged_by<'a>(
 /// the input has ruled those out.
 fn is_certain(evidence: Observed, event: &Event) -> bool {
     let is_logged = evidence.session.test.is_some() || evidence.story.interaction.is_some_and(|it| it.input.is_some());
-    (is_logged && matches!(event.kind, EventKind::Shift | EventKind::Stall))
-        || briefs::failure_in(evidence, event).is_some()
+    (is_logged && matches!(event.kind, EventKind::Shift | EventKind::Stall)) || briefs::shows_failure(evidence, event)
 }
 
 /// The usual seconds between frames while something moves. A recorder that skips still frames has a lower mean rate.

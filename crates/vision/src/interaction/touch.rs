@@ -168,8 +168,7 @@ fn disc(centre: Point, radius: i32) -> Rect {
 /// The point at `distance` pixels from `centre` in one of `DIRECTIONS`.
 #[inline]
 pub fn along(centre: Point, (down, across): (f32, f32), distance: i32) -> Point {
-    // Adding the constant leaves the nearest integer in the low bits, without the library call that rounding takes.
-    let step = |share: f32| i32::from((share * distance as f32 + 12_582_912.0).to_bits() as i16);
+    let step = |share: f32| i32::from(crate::rounded(share * distance as f32));
     Point { x: centre.x + step(across), y: centre.y + step(down) }
 }
 

@@ -5,8 +5,9 @@ use image::GrayImage;
 use multiversion::multiversion;
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Sigmoid, Softmax, Tanh};
+use screenmind_vision::rounded;
 
-use crate::matrix::{Matrix, WeightRow, rounded};
+use crate::matrix::{Matrix, WeightRow};
 use crate::recognize::tesseract::HEIGHT;
 
 /// The side of a filter and of a pooling window, in pixels, and so the input columns for each output step.
