@@ -85,7 +85,7 @@ def right_examples(recording: Recording) -> Iterator[Example]:
 
 RISING = """score least_letter least_character first_certainty contrast is_on_plain still lasted sharpness any_is_text
 rightly_kept all_are_right"""
-FALLING = """has_doubt letter_edits edits is_in_chroma dissent is_occluded abuts_edge touches_rule is_remnant
+FALLING = """has_doubt letter_edits edits is_in_chroma dissent is_occluded abuts_edge is_remnant
 letters_among_digits digits_among_letters inner_capitals lone_signs starts_with_sign rare_signs
 lone_words lone_share rivalled_words"""
 EITHER = "is_on_grid letters is_in_other_script height length glyph_width is_mark has_moved digits brackets short_words"

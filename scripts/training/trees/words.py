@@ -28,7 +28,9 @@ def request(video: Path, time: float, places: list[list[int]], home: Path) -> st
     """Saves a frame, unless it is there already, and returns the line that asks for its boxes to be read."""
     if not (frame := home / f"{time}.y4m").exists():
         home.mkdir(parents=True, exist_ok=True)
-        chosen = f"setpts=PTS-STARTPTS,fps=1000:round=up,trim=start={time},crop=trunc(iw/2)*2:trunc(ih/2)*2:0:0"
+        # The last frame may be shown for longer than its own duration.
+        held = "setpts=PTS-STARTPTS,tpad=stop=-1:stop_mode=clone,fps=1000:round=up"
+        chosen = f"{held},trim=start={time},crop=trunc(iw/2)*2:trunc(ih/2)*2:0:0"
         options = ["-vf", chosen, "-frames:v", "1", "-pix_fmt", "yuv420p"]
         subprocess.run(["ffmpeg", "-v", "error", "-i", video, *options, frame], check=True)
     header, _, planes = frame.read_bytes().partition(b"\nFRAME\n")
@@ -74,8 +76,11 @@ def distance(truth: str, *parts: str) -> int:
 
 
 def is_text(case: Case) -> bool:
-    """It is not, if most of it is in excess of what the line says."""
+    """It is not, if most of it is in excess of what the line says, or if nothing was read in it and the line lacks nothing there."""
     truth, before, word, after = case.texts
+    if not word:
+        edits = Levenshtein.editops(plain(before + after), plain(truth))
+        return any(it.tag == "insert" and it.src_pos == len(plain(before)) for it in edits)
     return bool(truth) and 2 * (distance(truth, before, word, after) - distance(truth, before, after)) <= len(
         plain(word)
     )
@@ -94,7 +99,8 @@ def is_right(case: Case) -> bool:
 
 
 def text_examples(recording: Recording) -> Iterator[Example]:
-    return (Example(it, is_text(it), recording, str(it.texts)) for it in recording.cases.get("word", []))
+    cases = (it for kind in ("word", "piece") for it in recording.cases.get(kind, []))
+    return (Example(it, is_text(it), recording, str(it.texts)) for it in cases)
 
 
 def right_examples(recording: Recording) -> Iterator[Example]:
@@ -121,10 +127,10 @@ WORD = dict.fromkeys(
         LOOKS
         + """words line_certainty is_first is_last is_attached unread_accents is_listed width glyph_width rise drop gap_before
         gap_after pieces icon tint is_read_twice primary_certainty secondary_certainty disputed glyphs small_letters capitals digits
-        signs foreign_letters wide_letters rare_signs code_signs lookalikes misfits is_prose"""
+        signs foreign_letters wide_letters rare_signs code_signs lookalikes misfits is_prose is_piece"""
     ).split(),
     0,
-) | dict.fromkeys(["certainty", "least_certainty", "choice"], 1)
+) | dict.fromkeys(["certainty", "least_certainty", "choice", "line_wide_letters", "sure_wide_letters"], 1)
 DISPUTE = dict.fromkeys(
     (
         LOOKS

@@ -38,7 +38,7 @@ const LATEST_TIME: f64 = 1e9;
 pub const FORMAT: u32 = 1;
 /// The version of the analysis. Raise it when results improve, such as by a new track or recognizer: a session of an
 /// older version is made again when its source is next watched.
-pub const PIPELINE: u32 = 15;
+pub const PIPELINE: u32 = 16;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Session {

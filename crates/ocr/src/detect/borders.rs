@@ -80,12 +80,6 @@ pub fn abuts_edge(luma: Plane, rect: Rect) -> [bool; 2] {
     sides.map(|mut side| side.any(is_edge))
 }
 
-/// Whether a long horizontal edge runs along the top or the bottom of `rect`, or `rect` is at the top of the frame.
-pub fn touches_rule(luma: Plane, rect: Rect) -> bool {
-    let mut rows = (rect.top - 1..rect.top + 2).chain(rect.bottom - 2..rect.bottom + 1 + rect.height() / 3);
-    rect.top <= 2 || rows.any(|y| is_level_edge(luma, rect, y))
-}
-
 /// Whether luma steps by `least` or more at column `x`, all the way down `rect` and well beyond it.
 fn is_upright_edge(plane: Plane, rect: Rect, x: i32, least: i32) -> bool {
     let is_inside = |y: i32| x >= 1 && x + 1 < plane.width as i32 && (0..plane.height as i32).contains(&y);

@@ -1,7 +1,7 @@
 //! Text detection: finds the bounding boxes of the lines around some areas of a frame.
 //!
 //! `lines` finds boxes from edges, and those whose `contrast` looks like writing are kept. A box is then cut at
-//! `borders`, trimmed of a `caret`, and extended over `faint` or `tiny` print and a trailing `bar`. `chroma` adds lines
+//! `borders`, trimmed of a `caret`, and extended over `tiny` print and a trailing `bar`. `chroma` adds lines
 //! that show only in colour, and `marks` adds lone signs. `fallback` brings in PP-OCR's detector.
 
 mod bar;
@@ -12,7 +12,6 @@ mod components;
 pub mod contrast;
 mod dither;
 mod edges;
-mod faint;
 pub mod fallback;
 mod grouping;
 mod lines;
@@ -85,7 +84,7 @@ pub fn lines_near(frame: &Frame, areas: &[Rect]) -> Vec<(Rect, Contrast)> {
             }
         }
         let mut whole = rejoined(frame, pieces);
-        faint::extend(frame.luma(), &mut whole);
+        tiny::extend(frame.luma(), &mut whole);
         bar::extend(frame.luma(), &mut whole, &boxes);
         lines.extend(whole);
         chroma::add_lines(frame, band, is_near, &mut lines);
@@ -119,7 +118,7 @@ fn rejoined(frame: &Frame, mut pieces: Vec<(Rect, Contrast)>) -> Vec<(Rect, Cont
                 || (2 * common.height() >= lower && 3 * whole.height() <= 4 * taller);
             let is_longer = whole.width() > half.width().max(piece.width()) + taller;
             let widest = if is_longer && 5 * lower >= 4 * whole.height() { 3 } else { 1 } * whole.height();
-            (3..widest).contains(&common.width()) && 3 * lower > whole.height() && is_on_row
+            (3..widest).contains(&common.width()) && 5 * lower > 3 * whole.height() && is_on_row
         };
         let joined = lines.iter_mut().find(goes_on).and_then(|half| {
             let whole = half.0.union(piece);
@@ -167,7 +166,8 @@ mod tests {
         };
         let left = Rect::new(18, 18, 120, 16);
         assert_eq!(boxes([left.shift(112, 0), left]), [Rect::new(18, 18, 232, 16)]);
-        for other in [left.shift(120, 0), left.shift(112, 15), Rect::new(112, 2, 150, 50)] {
+        for other in [left.shift(120, 0), left.shift(112, 15), Rect::new(112, 2, 150, 50), Rect::new(125, 10, 150, 32)]
+        {
             assert_eq!(boxes([left, other]), [left, other]);
         }
     }

@@ -9,8 +9,28 @@ use crate::detect::contrast::Contrast;
 /// Greatest height of tiny print, in pixels.
 pub const TINY: i32 = 9;
 
+/// Extends the tiny ones of `lines`, and joins lines that then meet.
+pub fn extend(luma: Plane, lines: &mut Vec<(Rect, Contrast)>) {
+    let mut at = 0;
+    while let Some(&(rect, contrast)) = lines.get(at) {
+        let longer = if contrast.is_on_plain { extended(luma, rect, contrast) } else { rect };
+        let met = |&other: &usize| other != at && longer != rect && lines[other].0.overlaps(longer);
+        let met = Vec::from_iter((0..lines.len()).filter(met).filter(|&other| lines[other].0.shares_row(rect)));
+        let whole = met.iter().fold(longer, |whole, &other| whole.union(lines[other].0));
+        if 2 * whole.height() <= 3 * rect.height() {
+            let strongest = met.iter().map(|&other| lines[other].1).chain([contrast]).max_by_key(|it| it.amount());
+            lines[at] = (whole, strongest.unwrap_or(contrast));
+            for &other in met.iter().rev() {
+                lines.remove(other);
+                at -= usize::from(other < at);
+            }
+        }
+        at += 1;
+    }
+}
+
 /// `rect` extended both ways over ink that has no gap wider than a word space.
-pub fn extended(luma: Plane, rect: Rect, contrast: Contrast) -> Rect {
+fn extended(luma: Plane, rect: Rect, contrast: Contrast) -> Rect {
     let (height, around) = (rect.height(), rect.grow(0, 2));
     if height > TINY || rect.width() < 2 * height || around.intersect(luma.bounds()) != around {
         return rect;

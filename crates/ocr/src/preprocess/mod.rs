@@ -18,15 +18,6 @@ use crate::preprocess::caret::{erase_bar_caret, invert_caret};
 use crate::preprocess::normalize::{descent, ink_intensities};
 use crate::track::line_image::LineImage;
 
-/// How a line is shown to a recognizer.
-#[derive(Clone, Copy)]
-pub struct Framing {
-    /// The margin above and below, as a share of the line's height.
-    pub margin: f32,
-    /// The horizontal scale factor.
-    pub stretch: f32,
-}
-
 /// A line as intensities of ink, from 0 for the background to 255.
 pub struct InkMap {
     /// The line's rows, followed by any rows that were kept from below its box.
@@ -98,8 +89,8 @@ impl InkMap {
         x * ((self.width + 2 * self.side()) as f32 / image.width() as f32) - self.side() as f32
     }
 
-    /// The line as a recognizer's input: black on white, `height` pixels tall.
-    pub fn image(&self, height: u32, Framing { margin, stretch }: Framing) -> Result<GrayImage> {
+    /// The line as a recognizer's input: black on white, `height` pixels tall. The `margin` above and below is a share of the line's height.
+    pub fn image(&self, height: u32, margin: f32) -> Result<GrayImage> {
         let (top, side) = ((self.full_height() as f32 * margin).round() as usize, self.side());
         let (padded_width, padded_height) = (self.width + 2 * side, self.full_height() + 2 * top);
         let mut padded = vec![255; padded_width * padded_height];
@@ -108,7 +99,7 @@ impl InkMap {
         {
             row[side..].iter_mut().zip(intensities).for_each(|(pixel, intensity)| *pixel = 255 - intensity);
         }
-        let width = ((padded_width as f32 * stretch) as u32 * height / padded_height as u32).max(1);
+        let width = (padded_width as u32 * height / padded_height as u32).max(1);
         let scaled = Plane { pixels: &padded, width: padded_width, height: padded_height }.scaled(width, height)?;
         GrayImage::from_raw(width, height, scaled).context("a scaled line has the wrong size")
     }

@@ -28,13 +28,6 @@ pub fn ink_intensities(line: &LineImage) -> Vec<u8> {
 /// For each column, the intensity that counts as full ink: that of the strongest nearby, which keeps ringing faint.
 fn strengths(line: &LineImage, strongest: &[u8]) -> Vec<u8> {
     let mut strengths = widen(strongest, line.plane().height);
-    // A dark icon must not make the grey label beside it fainter still.
-    let (height, floor) = (line.plane().height, line.contrast.amount() / 6);
-    let gap = (height * 2 / 3..height * 3 / 2)
-        .find(|&x| strongest.get(x..x + height / 4 + 1).is_some_and(|gap| gap.iter().all(|&it| it <= floor)));
-    if let Some(label) = gap.map(|gap| gap + height / 4).filter(|&label| strongest.len() >= label + 2 * height) {
-        strengths[label..].copy_from_slice(&widen(&strongest[label..], height));
-    }
     strengths.iter_mut().for_each(|strength| *strength = (*strength).max(line.contrast.amount() / 3));
     // Magenta or red on black has a fifth of the brightness of the white bracket beside it.
     let nearby_tints = widen(&line.tints, 2);

@@ -1,5 +1,7 @@
 //! A recognizer's output: characters, each with its position and certainty.
 
+use screenmind_core::geometry::Rect;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Glyph {
     /// A space is a glyph too.
@@ -28,6 +30,11 @@ impl Glyph {
 
     pub fn is_space(&self) -> bool {
         self.character == ' '
+    }
+
+    /// Whether it was read in the columns of `piece`.
+    pub fn is_in(&self, piece: Rect) -> bool {
+        (piece.left - 2..=piece.right + 2).contains(&(self.x as i32))
     }
 }
 

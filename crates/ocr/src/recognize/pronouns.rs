@@ -4,15 +4,22 @@
 use screenmind_core::geometry::Rect;
 
 use crate::preprocess::InkMap;
-use crate::recognize::glyphs::{Glyph, trim};
+use crate::recognize::Recognizer;
+use crate::recognize::glyphs::{Glyph, characters, trim, words};
 
-/// The `pieces` of ink that are the pronoun: a bar, read as one in `glyphs`, just before a word in small letters.
-pub fn find(pieces: &[(Rect, f32)], glyphs: &[Glyph], ink: &InkMap) -> Vec<Rect> {
+/// The `pieces` of ink that are the pronoun: a bar, read as one in `glyphs`, just before an English word in small
+/// letters. A caret or a border is as likely before a name.
+pub fn find(pieces: &[(Rect, f32)], glyphs: &[Glyph], ink: &InkMap, lister: &dyn Recognizer) -> Vec<Rect> {
+    let is_english = |word: &[Glyph]| {
+        let word = characters(word);
+        let word = word.trim_end_matches(['.', ',', '!', '?']);
+        word.chars().all(|it| it.is_lowercase() || it == '\'') && lister.lists(word) != Some(false)
+    };
     let is_pronoun = |&(own, next): &(Rect, Rect)| {
-        let at = glyphs.iter().position(|it| !it.is_space() && is_at(it, own)).unwrap_or(glyphs.len());
+        let at = glyphs.iter().position(|it| !it.is_space() && it.is_in(own)).unwrap_or(glyphs.len());
         // The `l` of a word may stand apart too, but no space is read after it.
-        let is_read = matches!(&glyphs[at..], [bar, space, letter, ..]
-            if "|Il".contains(bar.character) && space.is_space() && letter.character.is_lowercase());
+        let is_read = matches!(&glyphs[at..], [bar, space, rest @ ..]
+            if "|Il".contains(bar.character) && space.is_space() && words(rest).next().is_some_and(is_english));
         is_read
             && 4 * own.width() <= own.height() + 2
             && (own.bottom - ink.baseline()).abs() <= 1
@@ -25,7 +32,7 @@ pub fn find(pieces: &[(Rect, f32)], glyphs: &[Glyph], ink: &InkMap) -> Vec<Rect>
 /// left doubled or at an end.
 pub fn written(mut glyphs: Vec<Glyph>, pronouns: &[Rect]) -> Vec<Glyph> {
     for &own in pronouns {
-        glyphs.retain(|it| !(is_at(it, own) && "|Il1!".contains(it.character)));
+        glyphs.retain(|it| !(it.is_in(own) && "|Il1!".contains(it.character)));
         let at = glyphs.iter().take_while(|it| (it.x as i32) < own.centre().x).count();
         let word = [(' ', own.left - 1), ('I', own.centre().x), (' ', own.right + 1)];
         glyphs.splice(at..at, word.map(|(character, x)| Glyph::new(character, x as f32, 1.0)));
@@ -34,15 +41,12 @@ pub fn written(mut glyphs: Vec<Glyph>, pronouns: &[Rect]) -> Vec<Glyph> {
     trim(&glyphs).to_vec()
 }
 
-fn is_at(glyph: &Glyph, piece: Rect) -> bool {
-    (piece.left - 2..=piece.right + 2).contains(&(glyph.x as i32))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::drawing::Drawn;
     use crate::recognize::glyphs::spell;
+    use crate::recognize::tesseract::Tesseract;
 
     #[test]
     fn a_bar_on_the_baseline_is_the_pronoun_and_a_longer_one_or_a_digit_is_not() {
@@ -54,7 +58,10 @@ mod tests {
                 text.chars().map(move |character| Glyph::new(character, x, 0.9))
             };
             let glyphs = Vec::from_iter(["so", "| ", "went"].into_iter().zip(&pieces).flat_map(read));
-            assert_eq!(spell(&written(glyphs.clone(), &find(&pieces, &glyphs, &ink))), expected);
+            assert_eq!(
+                spell(&written(glyphs.clone(), &find(&pieces, &glyphs, &ink, &Tesseract::new().unwrap()))),
+                expected
+            );
         }
     }
 }

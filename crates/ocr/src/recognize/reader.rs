@@ -5,10 +5,9 @@
 
 use anyhow::Result;
 use image::GrayImage;
-use screenmind_core::geometry::Rect;
 
 use crate::postprocess::Rules;
-use crate::preprocess::{Framing, InkMap};
+use crate::preprocess::InkMap;
 use crate::recognize::cases::Cases;
 use crate::recognize::effort::Effort;
 use crate::recognize::fusion::fuse;
@@ -20,15 +19,12 @@ use crate::recognize::{Recognizer, pronouns};
 use crate::track::line_image::LineImage;
 use crate::{Reading, WordOdds};
 
-const USUAL: Framing = Framing { margin: 0.1, stretch: 1.0 };
+/// The margin above and below a line, as a share of its height.
+const MARGIN: f32 = 0.1;
 /// Width, in line heights, up to which scattered ink may be a few signs.
 const FEW_SIGNS: usize = 7;
-/// The probability, by its shape alone, from which a piece of ink is cut out of its line as an icon.
-const PLAIN_ICON: f32 = 0.9;
 /// Typical certainty from which the reading without icons is kept, even if the line read better with them.
 const LEGIBLE: f32 = 0.8;
-/// The certainty of a character that was read well.
-const SURE: f32 = 0.9;
 
 /// Reads line images with a primary and an optional secondary recognizer.
 pub struct LineReader {
@@ -57,7 +53,7 @@ pub struct FirstPass {
 impl LineReader {
     /// The first image that the primary recognizer is given for `line`, for debugging.
     pub fn input(&self, line: &LineImage) -> Result<GrayImage> {
-        InkMap::of(line).image(self.primary.input_height(), USUAL)
+        InkMap::of(line).image(self.primary.input_height(), MARGIN)
     }
 
     /// Reads `line`. More effort goes into a line that `is_steady` than into one seen only briefly.
@@ -71,65 +67,58 @@ impl LineReader {
             let is_short = line.contrast.is_mark || ink.width <= FEW_SIGNS * ink.full_height();
             return Ok((Reading::default(), FirstPass { ink: is_short.then_some(ink), ..FirstPass::default() }));
         }
-        let (glyphs, pieces) = (read(&mut *self.primary, &ink, USUAL)?, ink.icon_probabilities());
-        // Icons are cut only from a plain background: without its worst parts, footage would pass for a word.
-        let icons = if line.contrast.is_on_plain { icons(&pieces, &glyphs, &ink) } else { Vec::new() };
-        if let Some((label, cut)) = (!icons.is_empty()).then(|| ink.without(&icons)).flatten() {
-            let again = read(&mut *self.primary, &label, USUAL)?;
+        let (glyphs, evidence) = self.read_first(line, ink)?;
+        // An icon spoils the scale of its line, which is therefore read again without. Icons are cut only from a plain
+        // background: without its worst parts, footage would pass for a word.
+        let icons = if line.contrast.is_on_plain {
+            evidence.icons(&glyphs, &*self.primary, &mut self.cases)
+        } else {
+            Vec::new()
+        };
+        if let Some((label, cut)) = (!icons.is_empty()).then(|| evidence.ink.without(&icons)).flatten() {
+            let (again, evidence) = self.read_first(line, label)?;
             if typical_certainty(&again) >= typical_certainty(&glyphs).min(LEGIBLE) {
-                let (reading, first) = self.finish(line, again, label.icon_probabilities(), label, is_steady)?;
-                // A Chinese character looks like an icon, so a line that has any is read whole.
+                let (reading, first) = self.improve(again, evidence, is_steady)?;
+                // The primary recognizer knows no Chinese, so a line that has any is read whole.
                 if !reading.text.contains(is_wide) {
                     return Ok((reading, FirstPass { cut, ..first }));
                 }
             }
         }
-        self.finish(line, glyphs, pieces, ink, is_steady)
+        self.improve(glyphs, evidence, is_steady)
     }
 
-    fn finish(
-        &mut self,
-        line: &LineImage,
-        glyphs: Vec<Glyph>,
-        pieces: Vec<(Rect, f32)>,
-        ink: InkMap,
-        is_steady: bool,
-    ) -> Result<(Reading, FirstPass)> {
-        let (text, certainty, pitch) = (spell(&glyphs), typical_certainty(&glyphs), ink.pitch());
-        let (reading, words) =
-            self.improve(glyphs, &LineEvidence::new(line, &ink, pieces, pitch.is_some()), is_steady)?;
-        Ok((reading, FirstPass { ink: Some(ink), pitch, text, certainty, cut: [0; 2], words }))
+    fn read_first<'a>(&mut self, line: &'a LineImage, ink: InkMap) -> Result<(Vec<Glyph>, LineEvidence<'a>)> {
+        let glyphs = read(&mut *self.primary, &ink, MARGIN)?;
+        let mut evidence = LineEvidence::new(line, ink);
+        evidence.pronouns = pronouns::find(&evidence.pieces, &glyphs, &evidence.ink, &*self.primary);
+        Ok((pronouns::written(glyphs, &evidence.pronouns), evidence))
     }
 
     /// The final reading: `glyphs` checked by the secondary recognizer, without icons, and post-processed.
     fn improve(
         &mut self,
         mut glyphs: Vec<Glyph>,
-        evidence: &LineEvidence,
+        evidence: LineEvidence,
         is_steady: bool,
-    ) -> Result<(Reading, WordOdds)> {
-        let ink = evidence.ink;
-        let pronouns = pronouns::find(&evidence.pieces, &glyphs, ink);
-        glyphs = pronouns::written(glyphs, &pronouns);
+    ) -> Result<(Reading, FirstPass)> {
+        let (ink, text, certainty) = (&evidence.ink, spell(&glyphs), typical_certainty(&glyphs));
         let mut words = evidence.words(&glyphs, &*self.primary, &mut self.cases);
         let parts = self.doubted(&glyphs, &words, ink, is_steady);
         if !parts.is_empty() {
-            let mut checked = self.check(&glyphs, &parts, evidence)?;
+            let mut checked = self.check(&glyphs, &parts, &evidence)?;
             // Tesseract can be sure of a misread accent or foreign letter, so if one is found the whole line is checked.
             let is_foreign = |it: char| it.is_alphabetic() && (matches!(it, 'À'..='ɏ') || is_wide(it));
             let whole = [Part::whole(&glyphs, ink)];
             if checked.iter().any(|glyph| is_foreign(glyph.character)) && parts != whole {
-                checked = self.check(&glyphs, &whole, evidence)?;
+                checked = self.check(&glyphs, &whole, &evidence)?;
             }
-            glyphs = pronouns::written(evidence.with_spaces(&checked), &pronouns);
+            glyphs = pronouns::written(evidence.with_spaces(&checked), &evidence.pronouns);
             words = evidence.words(&glyphs, &*self.primary, &mut self.cases);
         }
-        words
-            .iter_mut()
-            .filter(|word| word.bounds.is_some_and(|it| pronouns.contains(&it)))
-            .for_each(|word| word.is_text = 1.0);
-        let (kept, odds) = Kept::of(&glyphs, &words, ink);
-        Ok((Reading { margins: kept.margins, gaps: kept.gaps, ..self.rules.apply(&kept.glyphs) }, odds))
+        let (kept, words) = Kept::of(&glyphs, &words, ink);
+        let reading = Reading { margins: kept.margins, gaps: kept.gaps, ..self.rules.apply(&kept.glyphs) };
+        Ok((reading, FirstPass { ink: Some(evidence.ink), pitch: evidence.pitch, text, certainty, cut: [0; 2], words }))
     }
 
     /// The parts of a line that are worth a second reading.
@@ -152,7 +141,7 @@ impl LineReader {
     fn check(&mut self, glyphs: &[Glyph], parts: &[Part], evidence: &LineEvidence) -> Result<Vec<Glyph>> {
         let Some(recognizer) = self.secondary.as_deref_mut() else { return Ok(glyphs.to_vec()) };
         let (mut checked, mut done) = (Vec::new(), 0);
-        for (part, second) in parts.iter().zip(secondary::read(recognizer, evidence.line, evidence.ink, parts)?) {
+        for (part, second) in parts.iter().zip(secondary::read(recognizer, evidence.line, &evidence.ink, parts)?) {
             checked.extend(&glyphs[done..part.glyphs.start]);
             checked.extend(fuse(
                 &glyphs[part.glyphs.clone()],
@@ -168,32 +157,11 @@ impl LineReader {
     }
 }
 
-/// The `pieces` of ink that are plainly icons. They would spoil the scale of their line, so it is read again without.
-fn icons(pieces: &[(Rect, f32)], glyphs: &[Glyph], ink: &InkMap) -> Vec<Rect> {
-    let pronouns = pronouns::find(pieces, glyphs, ink);
-    let is_read = |piece: Rect| {
-        let inside = glyphs.iter().filter(|it| (piece.left - 2..piece.right + 2).contains(&(it.x as i32)));
-        inside.filter(|glyph| !glyph.is_space() && glyph.certainty >= SURE).count() >= 2
-    };
-    // Between other pieces, one that was read as part of a word is left to the model of words. Cutting it out unseen
-    // would turn `$2.40` into `.40`.
-    let is_within_word = |at: usize| {
-        let own = pieces[at].0.left - 2..pieces[at].0.right + 2;
-        let is_own = |glyph: &Glyph| own.contains(&(glyph.x as i32));
-        let crosses = |[a, b]: &[Glyph; 2]| !a.is_space() && !b.is_space() && is_own(a) != is_own(b);
-        0 < at && at + 1 < pieces.len() && glyphs.array_windows().any(crosses)
-    };
-    let is_icon = |&(at, &(piece, icon)): &(usize, &(Rect, f32))| {
-        icon >= PLAIN_ICON && !is_read(piece) && !is_within_word(at) && !pronouns.contains(&piece)
-    };
-    pieces.iter().enumerate().filter(is_icon).map(|(_, it)| it.0).collect()
-}
-
 /// Reads `ink` with the recognizer for another script, whose result no secondary recognizer can check.
 pub fn read_in_script(recognizer: &mut dyn Recognizer, ink: &InkMap, is_steady: bool) -> Result<Reading> {
-    let mut best = read(recognizer, ink, Framing { margin: 0.25, ..USUAL })?;
+    let mut best = read(recognizer, ink, 0.25)?;
     if is_steady && least_certainty(&best) < 0.5 {
-        let other = read(recognizer, ink, USUAL)?;
+        let other = read(recognizer, ink, MARGIN)?;
         best = if typical_certainty(&other) > typical_certainty(&best) { other } else { best };
     }
     // Unicode direction marks are not on the screen.
@@ -202,8 +170,8 @@ pub fn read_in_script(recognizer: &mut dyn Recognizer, ink: &InkMap, is_steady: 
 }
 
 /// Runs `recognizer` on `ink`, and converts the glyphs' positions to the columns of `ink`.
-fn read(recognizer: &mut dyn Recognizer, ink: &InkMap, framing: Framing) -> Result<Vec<Glyph>> {
-    let image = ink.image(recognizer.input_height(), framing)?;
+fn read(recognizer: &mut dyn Recognizer, ink: &InkMap, margin: f32) -> Result<Vec<Glyph>> {
+    let image = ink.image(recognizer.input_height(), margin)?;
     let placed = |glyph: Glyph| Glyph { x: ink.column_of(glyph.x, &image), ..glyph };
     Ok(recognizer.recognize(&image)?.into_iter().map(placed).collect())
 }

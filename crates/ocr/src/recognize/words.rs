@@ -1,8 +1,8 @@
 //! Estimates for each word of a line how likely it is to be text at all, and to have been read exactly.
 //!
 //! Two fitted models weigh the same evidence: the recognizers' certainties and their agreement, the word's shape and
-//! place, and the line's size, contrast and sharpness. They are asked after the first reading, to choose the words
-//! that get a second, and again after that, to drop icons and to say how sure the line is.
+//! place, and the line's size, contrast and sharpness. They are asked after the first reading, to cut out icons and
+//! choose the words that get a second, and again after that, to drop what is no text and to say how sure the line is.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ use screenmind_core::trees::{Feature, Trees, flag};
 use crate::preprocess::InkMap;
 use crate::recognize::Recognizer;
 use crate::recognize::cases::Cases;
-use crate::recognize::glyphs::{Glyph, characters, is_wide, least_certainty, typical_certainty};
+use crate::recognize::glyphs::{Glyph, characters, is_wide, least_certainty, trim, typical_certainty};
 use crate::track::line_image::LineImage;
 
 static IS_TEXT: LazyLock<Trees> = LazyLock::new(|| Trees::embedded(include_str!("word_is_text.json")));
@@ -22,6 +22,9 @@ static IS_RIGHT: LazyLock<Trees> = LazyLock::new(|| Trees::embedded(include_str!
 
 /// The probability, by its shape alone, from which a piece of ink is judged as a word of its own.
 const MAY_BE_ICON: f32 = 0.05;
+/// The probability of being text below which a piece is cut out of its line. It then gets no second reading, so this
+/// must be right nine times in ten.
+const SURE_ICON: f64 = 0.1;
 
 pub struct Word {
     /// Its indices among the line's glyphs. Empty if nothing was read in the line.
@@ -39,58 +42,99 @@ pub struct Word {
 /// What is known of a line besides its reading.
 pub struct LineEvidence<'a> {
     pub line: &'a LineImage,
-    pub ink: &'a InkMap,
+    pub ink: InkMap,
+    /// The cell width in pixels, if the font is fixed-width.
+    pub pitch: Option<f32>,
     /// The box of each stretch of ink, and the probability that it is an icon by its shape.
     pub pieces: Vec<(Rect, f32)>,
+    /// Those of them that are the word `I`.
+    pub pronouns: Vec<Rect>,
     /// See `InkMap::floating_marks`.
     marks: Vec<(usize, f32)>,
     pub looks: [Feature; 5],
 }
 
 impl<'a> LineEvidence<'a> {
-    pub fn new(line: &'a LineImage, ink: &'a InkMap, pieces: Vec<(Rect, f32)>, is_fixed_width: bool) -> Self {
+    pub fn new(line: &'a LineImage, ink: InkMap) -> Self {
+        let (pitch, pieces, marks) = (ink.pitch(), ink.icon_probabilities(), ink.floating_marks());
         let looks = [
             ("height", ink.full_height() as f64),
             ("contrast", line.contrast.amount().into()),
             ("sharpness", line.sharpness().into()),
             ("is_on_plain", flag(line.contrast.is_on_plain)),
-            ("is_fixed_width", flag(is_fixed_width)),
+            ("is_fixed_width", flag(pitch.is_some())),
         ];
-        Self { line, ink, pieces, marks: ink.floating_marks(), looks }
+        Self { line, ink, pitch, pieces, pronouns: Vec::new(), marks, looks }
     }
 
     /// The words of `glyphs`, of which there is at least one.
     pub fn words(&self, glyphs: &[Glyph], primary: &dyn Recognizer, cases: &mut Cases) -> Vec<Word> {
         let ends = Vec::from_iter((0..glyphs.len()).filter(|&at| glyphs[at].is_space() || self.is_seam(glyphs, at)));
-        let whole = [("words", (ends.len() + 1) as f64), ("line_certainty", typical_certainty(glyphs).into())];
-        let is_sure_and_wide = |glyph: &Glyph| is_wide(glyph.character) && glyph.certainty >= 0.8;
-        let has_wide_text = glyphs.iter().filter(|it| is_sure_and_wide(it)).count() > 1;
-        let (mut first, mut left) = (0, 0);
+        let (whole, mut first, mut left) = (self.whole(glyphs, ends.len() + 1), 0, 0);
         let word = |end: usize| {
             let is_spaced = glyphs.get(end).is_none_or(Glyph::is_space);
             let boundary =
                 |next: &Glyph| if is_spaced { next.x as usize } else { self.between(&glyphs[end - 1], next) };
             let right = glyphs.get(end).map_or(self.ink.width, |next| boundary(next).clamp(left, self.ink.width));
             let (own, columns) = (first..end, left..right);
-            let is_attached = !is_spaced || glyphs[..first].last().is_some_and(|it| !it.is_space());
             (first, left) = (end + usize::from(is_spaced), right);
-            let (word, (bounds, shape)) = (&glyphs[own.clone()], self.shape(&columns, own.len()));
-            let text = characters(word);
-            let place = [
-                ("is_first", flag(own.start == 0)),
-                ("is_attached", flag(is_attached)),
-                ("is_last", flag(end == glyphs.len())),
-                ("unread_accents", self.unread_accents(&text, &columns)),
-                ("is_listed", is_listed(&text, primary)),
-            ];
-            let features = [&self.looks[..], &whole, &place, &shape, &certainties(word), &spelling(&text)].concat();
-            cases.record("word", &features, || [&glyphs[..own.start], word, &glyphs[end..]].map(characters).into());
+            let (bounds, features) = self.features(glyphs, (&own, &columns), &whole, primary);
+            cases.record("word", &features, || texts(glyphs, &own));
             let [is_text, is_right] = [&IS_TEXT, &IS_RIGHT].map(|model| model.estimate(&features) as f32);
-            // The models have seen too little Chinese and Japanese to tell its characters from icons.
-            let is_text = if has_wide_text && word.iter().any(is_sure_and_wide) { 1.0 } else { is_text };
             Word { glyphs: own, columns, bounds, is_text, is_right }
         };
         ends.into_iter().chain([glyphs.len()]).map(word).collect()
+    }
+
+    /// The pieces of ink that are unlikely to be text, when each is judged as a word of the `glyphs` read in it.
+    pub fn icons(&self, glyphs: &[Glyph], primary: &dyn Recognizer, cases: &mut Cases) -> Vec<Rect> {
+        let whole = [&self.whole(glyphs, self.pieces.len())[..], &[("is_piece", 1.0)]].concat();
+        let is_icon = |piece: &Rect| {
+            let start = glyphs.iter().take_while(|it| it.x < piece.left as f32 && !it.is_in(*piece)).count();
+            let end = start + glyphs[start..].iter().take_while(|it| it.is_in(*piece)).count();
+            let start = start + glyphs[start..end].iter().take_while(|it| it.is_space()).count();
+            let own = start..start + trim(&glyphs[start..end]).len();
+            let (_, features) =
+                self.features(glyphs, (&own, &(piece.left as usize..piece.right as usize)), &whole, primary);
+            cases.record("piece", &features, || texts(glyphs, &own));
+            IS_TEXT.estimate(&features) < SURE_ICON
+        };
+        self.pieces
+            .iter()
+            .filter(|it| it.1 >= MAY_BE_ICON && self.pieces.len() > 1)
+            .map(|it| it.0)
+            .filter(is_icon)
+            .collect()
+    }
+
+    fn whole(&self, glyphs: &[Glyph], words: usize) -> Vec<Feature> {
+        let own = [
+            ("words", words as f64),
+            ("line_certainty", typical_certainty(glyphs).into()),
+            ("line_wide_letters", sure_and_wide(glyphs)),
+        ];
+        [&self.looks[..], &own].concat()
+    }
+
+    /// The box of the ink of the word with the `own` glyphs and `columns`, and its features after those of the `whole` line.
+    fn features(
+        &self,
+        glyphs: &[Glyph],
+        (own, columns): (&Range<usize>, &Range<usize>),
+        whole: &[Feature],
+        primary: &dyn Recognizer,
+    ) -> (Option<Rect>, Vec<Feature>) {
+        let (word, (bounds, shape)) = (&glyphs[own.clone()], self.shape(columns, own.len()));
+        let (text, beside) = (characters(word), [glyphs[..own.start].last(), glyphs.get(own.end)]);
+        let place = [
+            ("is_first", flag(own.start == 0)),
+            ("is_attached", flag(beside.iter().flatten().any(|it| !it.is_space()))),
+            ("is_last", flag(own.end == glyphs.len())),
+            ("unread_accents", self.unread_accents(&text, columns)),
+            ("is_listed", is_listed(&text, primary)),
+            ("sure_wide_letters", sure_and_wide(word)),
+        ];
+        (bounds, [whole, &place, &shape, &certainties(word), &spelling(&text)].concat())
     }
 
     /// `glyphs` with a space at each wide gap. The secondary recognizer runs a row of keys or buttons together.
@@ -168,6 +212,15 @@ impl<'a> LineEvidence<'a> {
         let has_tilde = text.contains("fi") && marks().any(|&(_, width)| width >= 0.65);
         marks().count().saturating_sub(explained) as f64 + flag(has_tilde)
     }
+}
+
+fn texts(glyphs: &[Glyph], own: &Range<usize>) -> Vec<String> {
+    [&glyphs[..own.start], &glyphs[own.clone()], &glyphs[own.end..]].map(characters).into()
+}
+
+/// How many Chinese or Japanese characters were read well. Their shapes alone are those of icons.
+fn sure_and_wide(glyphs: &[Glyph]) -> f64 {
+    glyphs.iter().filter(|it| is_wide(it.character) && it.certainty >= 0.8).count() as f64
 }
 
 /// 1 if every run of letters in `text` is in the recognizer's word list, -1 if one is not, and 0 if that is not known.

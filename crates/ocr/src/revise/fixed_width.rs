@@ -26,8 +26,6 @@ const CLEAR: f32 = 0.96;
 const SURE: f32 = 86.0;
 /// Least `Decoded::fit` of a mark, which has no first reading to support it. Below this it stays unread.
 const SURE_MARK: f32 = 0.8;
-/// From this probability the classifier overrules the case of a letter whose capital is the same but larger.
-const SURE_OF_CASE: f32 = 0.9;
 /// Most letters that an icon is misread as.
 const WIDEST_ICON: usize = 2;
 /// In the alignment, the cost of a cell that was not read and of a character that has no cell.
@@ -268,12 +266,6 @@ fn vote(seen: &Probabilities, read: Option<char>, cell: &CellImage, neighbours: 
         ['.', ',', '-'].into_iter().for_each(|mark| odds[NOTHING] += std::mem::take(&mut odds[class_of(mark)]));
     }
     if let Some(read) = read {
-        // The case of these letters shows best against the rest of the line, which the line recognizer has seen.
-        if "cosuvwxzCOSUVWXZ".contains(read) {
-            let other = class_of(char::from(read as u8 ^ 0x20));
-            let share = if seen[other] < SURE_OF_CASE { std::mem::take(&mut odds[other]) } else { 0.0 };
-            odds[class_of(read)] += share;
-        }
         odds[class_of(read)] *= match read {
             _ if suits(read, neighbours) => 1000.0,
             _ if matches!(canonical(read, Resemblance::Close), 'l' | 'o') => 30.0,

@@ -28,8 +28,6 @@ use crate::{FirstReading, Reading, WordOdds};
 /// Lines are revised in batches, which bounds the pixels and the cells that are kept.
 const MOST_LINES: usize = 600;
 const MOST_PIXELS: i64 = 4 << 20;
-/// Height in pixels below which a line that shows only in chroma is marked as doubtful.
-const SMALLEST_IN_COLOUR: i32 = 28;
 
 /// A line after the first pass.
 pub struct ReadLine {
@@ -133,10 +131,6 @@ impl Reviser {
         trace_span!("reading cells").in_scope(|| fixed_width::revise(&mut lines, threads));
         self.scripts.revise(&mut lines, open, threads)?;
         for line in &mut lines {
-            // Video stores chroma at half size, at which a small `m` looks like an `n`.
-            if line.contrast.channel != Channel::Luma && line.bounds.height() < SMALLEST_IN_COLOUR {
-                (line.reading.has_doubt, line.reading.doubts) = (true, Vec::new());
-            }
             line.reading.first = Some(line.first_reading());
             line.reading.margins.iter_mut().zip(line.first.cut).for_each(|(margin, cut)| *margin += cut);
             self.vocabulary.learn(&line.reading);

@@ -229,11 +229,19 @@ mod tests {
     fn the_states_of_one_row_count_once() {
         let line = |(left, read): (i32, &str)| {
             let mut line = ReadLine::drawn(dejavu::sans::regular(), 0, "Тема запроса", read);
-            (line.first.certainty, line.bounds.left) = (0.5, left);
+            (line.first.certainty, line.bounds) = (0.5, line.bounds.shift(left, 0));
             line
         };
-        let states = [(0, "o6maKka"), (20, "3anpoca"), (40, "TemHaa")].map(line);
-        assert!(likeliest(&states, &[]).is_none_or(|(_, lines, _)| lines == [0]));
+        let counted = |step: i32| {
+            let lines = [
+                (0, "o6maKka 3anpoca TemHaa"),
+                (step, "coxpaHuTb 3anpoc TemHaa"),
+                (2 * step, "TemHaa o6maKka coxpaHuTb"),
+            ]
+            .map(line);
+            likeliest(&lines, &[]).map(|(_, lines, _)| lines.len())
+        };
+        assert_eq!([20, 400].map(counted), [Some(1), Some(3)]);
     }
 
     #[test]

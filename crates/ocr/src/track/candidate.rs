@@ -84,8 +84,7 @@ impl LineCandidate {
 
     /// The score, raised for standing still, and lowered for the pointer or a border on the line.
     fn trust(&self) -> f32 {
-        let flaws =
-            [(self.seen.is_occluded, 25.0), (self.letters.touches_border(), 8.0), (self.seen.touches_rule, 3.0)];
+        let flaws = [(self.seen.is_occluded, 25.0), (self.letters.touches_border(), 8.0)];
         let penalty: f32 = flaws.iter().filter(|(applies, _)| *applies).map(|(_, points)| points).sum();
         self.reading.score + 6.0 * self.still.min(1.0) as f32 - penalty
     }
@@ -111,13 +110,6 @@ impl LineCandidate {
             gaps: self.reading.gaps.iter().map(|gap| gap.map(|x| x - self.reading.margins[0])).collect(),
             is_cut: self.is_remnant,
         }
-    }
-
-    /// Whether this is a table frame drawn in characters, or a dotted leader. They are read well, and say nothing.
-    pub fn is_decoration(&self) -> bool {
-        let text = &self.reading.text;
-        let is_leader = self.seen.is_mark && text.starts_with("........");
-        is_leader || (text.starts_with("+--") && text.chars().all(|c| "+-".contains(c)))
     }
 
     /// Whether a line that is not legible still looks like text, and so should be reported as unread.
@@ -190,12 +182,14 @@ impl LineCandidate {
             return Some(0);
         }
         let gap = next.seen.start() - self.seen.end;
+        let in_place = self.is_followed_in_place_by(next);
         let in_motion =
             self.is_transient() || next.is_transient() || self.seen.places.len() > 1 || next.seen.places.len() > 1;
-        // A line is lost for long only while it moves. One that was at rest on both sides of the gap has been gone.
+        // A line is lost for long only while it moves. One that was at rest, and is back in its place or at rest in another, has been gone.
         let was_moving = self.seen.places[1..].last().is_some_and(|it| self.seen.end - it.time <= LONGEST_GAP);
         let is_moving = next.seen.places.get(1).is_some_and(|it| it.time - next.seen.start() <= LONGEST_GAP);
-        let is_at_rest = self.is_held() && next.is_held() && !was_moving && !is_moving;
+        let is_at_rest =
+            !self.is_transient() && !was_moving && !is_moving && (in_place || (self.is_held() && next.is_held()));
         let allowed = if in_motion && !is_at_rest {
             LONGEST_GAP
         } else if self.lasted() >= BRIEF {
@@ -206,14 +200,10 @@ impl LineCandidate {
         if gap > allowed {
             return None;
         }
-        let in_place = self.is_followed_in_place_by(next);
         let (from, to) = (self.seen.last_place(), next.seen.places[0]);
         let is_steady = !self.is_transient() && !next.is_transient();
         let is_equal = self.letters.equals(&next.letters);
         match shifts.allow(from.bounds, self.seen.end, to).filter(|_| is_steady) {
-            Some(true) if self.seen.touches_rule && self.letters.differs_by_at_most(&next.letters, 0.3) => {
-                return Some(1);
-            }
             Some(false) if !(in_place && is_equal) => return None,
             None if is_steady && !in_place && self.letters.count() < 4 => return None,
             _ if is_equal => return Some(u8::from(!in_place)),
@@ -258,9 +248,7 @@ impl LineCandidate {
         if is_part(self, &next) || (wins && !is_part(&next, self)) {
             // The first box may have lacked an end of the line.
             let (left, right) = (next.read_box.left - self.read_box.left, next.read_box.right - self.read_box.right);
-            if (self.seen.touches_rule || self.lacks_end_of(&next))
-                && next.read_box.intersect(self.read_box).width() > 0
-            {
+            if self.lacks_end_of(&next) && next.read_box.intersect(self.read_box).width() > 0 {
                 for Place { bounds, .. } in
                     self.seen.places.iter_mut().filter(|it| it.bounds.left == self.read_box.left)
                 {
@@ -271,7 +259,7 @@ impl LineCandidate {
                 (next.seen.read_at, next.seen.ink, next.seen.background, next.seen.pane);
             (self.reading, self.letters, self.still, self.read_box) =
                 (next.reading, next.letters, next.still, next.read_box);
-            (self.seen.is_occluded, self.seen.touches_rule) = (next.seen.is_occluded, next.seen.touches_rule);
+            self.seen.is_occluded = next.seen.is_occluded;
             self.is_remnant &= next.seen.abuts_edge.contains(&true);
         }
         if next.seen.places[0].bounds.distance(self.seen.last_place().bounds) <= 2 {
@@ -312,6 +300,16 @@ impl LineCandidate {
         self.seen.places.append(&mut next.seen.places);
     }
 
+    /// Whether this is what stays in view of `whole` while something covers the rest. A line as wide, or with another number, has replaced it.
+    pub fn is_uncovered_part_of(&self, whole: &Self) -> bool {
+        let (own, other) = (self.seen.places[0].bounds, whole.seen.last_place().bounds);
+        own.share_in(other) > 0.6
+            && own.width() + own.height() / 2 < other.width()
+            && (4..whole.letters.count()).contains(&self.letters.count())
+            && !self.letters.has_same_words(&whole.letters)
+            && self.letters.is_part_of(&whole.letters)
+    }
+
     /// Whether this is `whole` cut off by the edge of a dialog or a pane, rather than shortened by an edit.
     pub fn is_remnant_of(&self, whole: &Self) -> bool {
         let (own, other) = (self.seen.places[0].bounds, whole.seen.last_place().bounds);
@@ -321,14 +319,15 @@ impl LineCandidate {
         is_inside && (is_cut(0) || is_cut(1)) && self.letters.is_part_of(&whole.letters)
     }
 
-    /// Whether this is a piece of `whole`, found while a blinking caret or the pointer split it.
+    /// Whether this is a piece or a copy of `whole`, found while a blinking caret or the pointer split it.
     pub fn is_within(&self, whole: &Self) -> bool {
         let is_during = self.seen.start() >= whole.seen.start() - BRIEF && self.seen.end <= whole.seen.end + BRIEF;
         let (start, end) = (self.seen.start().max(whole.seen.start()), self.seen.end.min(whole.seen.end));
         // Lines that scroll together are timed a little apart, so their places are compared well after the start.
         let [own, other] = [self, whole].map(|it| it.seen.bounds_at(start.midpoint(end)));
         is_during
-            && self.letters.count() < whole.letters.count()
+            && (self.letters.count(), self.lasted()) < (whole.letters.count(), whole.lasted())
+            && (self.letters.count() < whole.letters.count() || self.letters.looks_like(&whole.letters))
             && end - start > SETTLE
             && own.share_in(other) > 0.6
             && self.letters.is_part_of(&whole.letters)
@@ -349,8 +348,8 @@ impl LineCandidate {
         let is_better = self.reading.score >= SURE && self.trust() > whole.trust();
         let is_as_long = own.width() + own.height() > other.width();
         let is_aligned = (own.left - other.left).abs().min((own.right - other.right).abs()) <= own.height();
-        let stands_alone =
-            (is_better && is_as_long) || (self.still >= STEADY && self.reading.score >= SURE && !is_aligned);
+        let is_whole = self.letters.equals(&whole.letters) || (self.reading.score >= SURE && !is_aligned);
+        let stands_alone = (is_better && is_as_long) || (self.still >= STEADY && is_whole);
         is_weak
             && !stands_alone
             && is_lesser

@@ -48,9 +48,7 @@ impl Calibration {
         }
         let features = [&reading(line)[..], &showing(line), &spelling(text), &self.support(text)].concat();
         trees::log_line(&features, || line.span(0));
-        let estimate = (IS_LEGIBLE.estimate(&features) >= 0.5).then(|| confidence::of(IS_RIGHT.estimate(&features)))?;
-        // Too rare to be learnt, and wrong more often than not.
-        Some(if has_letter_for_digit(text) { estimate.min(confidence::DOUBTFUL) } else { estimate })
+        (IS_LEGIBLE.estimate(&features) >= 0.5).then(|| confidence::of(IS_RIGHT.estimate(&features)))
     }
 
     /// How far other lines have the same words, or words that differ in one character.
@@ -65,11 +63,6 @@ impl Calibration {
             ("rivalled_words", words(text).filter(is_rivalled).count() as f64),
         ]
     }
-}
-
-/// Whether a number in `text` has an `l` or an `O` in it, or the text begins with `ll`, as a misread line number does.
-fn has_letter_for_digit(text: &str) -> bool {
-    regex!(r"(?-u:\b)([lO]+[0-9]+|[0-9]+[lO][0-9]*)(?-u:\b)|^ll( |$)").is_match(text)
 }
 
 /// The runs of 4 to 30 letters.
@@ -104,7 +97,7 @@ fn reading(line: &LineCandidate) -> [Feature; 17] {
     ]
 }
 
-fn showing(line: &LineCandidate) -> [Feature; 11] {
+fn showing(line: &LineCandidate) -> [Feature; 10] {
     [
         ("height", line.read_box.height().into()),
         ("length", f64::from(line.read_box.width()) / f64::from(line.read_box.height())),
@@ -118,7 +111,6 @@ fn showing(line: &LineCandidate) -> [Feature; 11] {
         ("lasted", line.lasted().min(2.0)),
         ("is_occluded", flag(line.seen.is_occluded)),
         ("abuts_edge", flag(line.seen.abuts_edge.contains(&true))),
-        ("touches_rule", flag(line.seen.touches_rule)),
         ("is_remnant", flag(line.is_remnant)),
     ]
 }
@@ -155,9 +147,5 @@ mod tests {
     fn letters_that_stand_for_digits_are_counted() {
         let counted = |text| spelling(text)[1].1;
         assert_eq!(["l0 ll 8l", "a.rs:l6:9", "all 10 h1 tags", "I am"].map(counted), [3.0, 1.0, 0.0, 0.0]);
-        assert_eq!(
-            ["l0", "ll", "total 8l", "we'll see", "l10n"].map(has_letter_for_digit),
-            [true, true, true, false, false]
-        );
     }
 }

@@ -61,13 +61,7 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> (Vec<Jo
             candidates[at].complete(next, whole);
             continue;
         }
-        let is_covered = |&at: &usize| {
-            let whole = &candidates[at];
-            next.seen.places[0].bounds.share_in(whole.seen.last_place().bounds) > 0.6
-                && next.letters.count() >= 4
-                && next.letters.is_part_of(&whole.letters)
-        };
-        let covered = ended().find(is_covered);
+        let covered = ended().find(|&at| next.is_uncovered_part_of(&candidates[at]));
         next.is_remnant = ended().any(|at| next.is_remnant_of(&candidates[at]));
         let is_earlier_state = |&at: &usize| {
             candidates[at].is_followed_in_place_by(&next) && candidates[at].letters.has_same_words(&next.letters)
@@ -84,7 +78,7 @@ pub fn join(mut observations: Vec<Observation>, readings: &[Reading]) -> (Vec<Jo
         candidates.push(next);
     }
     // Counter values are dropped last, since one may have continued elsewhere, as a line number does when it scrolls.
-    candidates.retain(|it| !(it.is_decoration() || (it.is_passing_value && it.lasted() < SHORTEST_COUNTER_VALUE)));
+    candidates.retain(|it| !it.is_passing_value || it.lasted() >= SHORTEST_COUNTER_VALUE);
     let calibration = Calibration::of(candidates.iter().map(|it| it.reading.text.as_str()));
     let (mut legible, mut confidences, mut unread) = (Vec::new(), Vec::new(), Vec::new());
     for candidate in candidates {
@@ -225,6 +219,30 @@ mod tests {
             };
             assert_eq!(joined_after(&seen, scrolled).len(), count);
         }
+    }
+
+    #[test]
+    fn a_line_that_comes_back_is_not_shown_while_it_is_gone_or_replaced() {
+        let cases: [&[Seen]; 4] = [
+            &[(0.0, 2.0, "Page index: 0", 95.0), (2.0, 4.0, "Page index: 1", 95.0), (4.0, 6.0, "Page index: 0", 95.0)],
+            &[(0.0, 2.0, "Total 141.00", 95.0), (2.0, 4.0, "Total 41.00", 95.0), (4.0, 6.0, "Total 141.00", 95.0)],
+            &[(0.0, 0.7, "Save changes", 94.0), (1.5, 4.0, "Save changes", 95.0)],
+            &[(0.0, 2.0, "Save changes", 95.0), (2.8, 3.2, "Save changes", 95.0)],
+        ];
+        for seen in cases {
+            assert_eq!(
+                joined(seen),
+                Vec::from_iter(seen.iter().map(|(start, end, text, _)| format!("{start}-{end} {text}")))
+            );
+        }
+        let covered =
+            [(0.0, 2.0, "Save all changes", 95.0), (2.0, 4.0, "Save all", 95.0), (4.0, 6.0, "Save all changes", 95.0)];
+        assert_eq!(joined(&covered), ["0-6 Save all changes"]);
+    }
+
+    #[test]
+    fn one_place_has_one_copy_of_a_line() {
+        assert_eq!(joined(&[(0.0, 9.0, "Submit", 95.0), (3.0, 5.0, "Submit", 95.0)]), ["0-9 Submit"]);
     }
 
     #[test]

@@ -12,7 +12,6 @@ use crate::track::overlay::Sides;
 use crate::track::padded::Padded;
 use crate::track::registration::{aligned, differs_evenly};
 
-#[derive(Clone)]
 pub struct LineImage {
     pixels: Vec<u8>,
     /// A few rows below the box, which may have left out a faint underscore.
@@ -58,10 +57,6 @@ impl LineImage {
         Self { pixels, below, padded, width, height, tolerances, tints, sides, contrast, ink, background }
     }
 
-    pub fn with_pixels(&self, pixels: Vec<u8>) -> Self {
-        Self { padded: self.padded.around(Plane { pixels: &pixels, ..self.plane() }), pixels, ..self.clone() }
-    }
-
     pub fn plane(&self) -> Plane<'_> {
         Plane { pixels: &self.pixels, width: self.width, height: self.height }
     }
@@ -91,6 +86,16 @@ impl LineImage {
         shifts(spare_y)
             .flat_map(|y| shifts(spare_x).map(move |x| place.shift(x, y)))
             .find(|&place| self.is_at(frame, place))
+            .filter(|&place| !self.goes_on(frame, place, rect))
+    }
+
+    /// Whether `rect` has a stroke to the right of `place`. An `i` or an `l` adds no more width than noise may.
+    fn goes_on(&self, frame: &Frame, place: Rect, rect: Rect) -> bool {
+        let (plane, contrast) = (frame.channel(self.contrast.channel), self.contrast);
+        let ink_in = |x: i32| {
+            (place.top..place.bottom).filter(|&y| contrast.intensity(plane.at(x, y)) > contrast.amount() / 2).count()
+        };
+        contrast.is_on_plain && (place.right..rect.right).any(|x| 3 * ink_in(x) >= self.height)
     }
 
     pub fn is_at(&self, frame: &Frame, place: Rect) -> bool {
@@ -275,6 +280,23 @@ mod tests {
             let line = LineImage::cut(&five, rect, contrast);
             assert!(rect.right > 160 && line.is_at(&five, rect) && !line.is_at(&two, rect), "{strength}");
         }
+    }
+
+    #[test]
+    fn a_line_with_one_more_thin_letter_is_another() {
+        let [short, long] = ["Aiko Mor", "Aiko Mori"].map(|text| frame(&[(text, 10, 20)]));
+        let (rect, contrast) = lines_near(&short, &[short.layout.bounds()])[0];
+        let stem = Frame::drawn(0.0, &[(Rect::new(40, 22, 2, 12), 16)]);
+        let line = LineImage::cut(&stem, Rect::new(10, 20, 29, 16), Contrast::plain(128, 16));
+        assert_eq!(
+            [29, 32].map(|width| line.goes_on(&stem, Rect::new(10, 20, 29, 16), Rect::new(10, 20, width, 16))),
+            [false, true]
+        );
+        let (line, longer) = (LineImage::cut(&short, rect, contrast), lines_near(&long, &[long.layout.bounds()])[0].0);
+        assert!(
+            line.locate(&short, Rect { right: rect.right + 2, ..rect }).is_some()
+                && line.locate(&long, longer).is_none()
+        );
     }
 
     #[test]

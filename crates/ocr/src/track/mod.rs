@@ -1,6 +1,5 @@
 //! Follows lines from frame to frame by their pixels, and joins what was seen of them into spans.
 
-mod average;
 pub mod boundary;
 mod cache;
 mod candidate;

@@ -24,8 +24,6 @@ pub struct Observation {
     pub is_mark: bool,
     /// Whether a long vertical edge is right beside its left end, and its right end.
     pub abuts_edge: [bool; 2],
-    /// The line touched a horizontal edge, such as a toolbar's, which may have hidden its brackets and underscores.
-    pub touches_rule: bool,
     pub ink: [u8; 3],
     pub background: [u8; 3],
     /// The columns of the left and right edges of the line's pane.

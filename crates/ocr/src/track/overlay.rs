@@ -12,7 +12,6 @@ const REACH: usize = 3;
 
 /// Samples of stroke edges. Each pair is an ink pixel and a nearby pixel of a very different level, as (row, ink's
 /// column, other column).
-#[derive(Clone)]
 pub struct Sides {
     pairs: Vec<(u16, u16, u16)>,
     contrast: Contrast,

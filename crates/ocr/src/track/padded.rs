@@ -9,7 +9,6 @@ use image::GrayImage;
 use screenmind_core::geometry::Rect;
 use screenmind_vision::frame::Plane;
 
-#[derive(Clone)]
 pub struct Padded {
     pixels: Vec<u8>,
     /// What `pixels` cover, counted from the top left corner of the line.
@@ -20,15 +19,6 @@ impl Padded {
     pub fn cut(plane: Plane, line: Rect) -> Self {
         let area = line.grow(line.height() / 6, margin(line.height())).intersect(plane.bounds());
         Self { pixels: plane.rows(area).collect::<Vec<_>>().concat(), area: area.shift(-line.left, -line.top) }
-    }
-
-    /// The same margin around other pixels for the line.
-    pub fn around(&self, line: Plane) -> Self {
-        let mut padded = self.clone();
-        for y in 0..line.height {
-            padded.pixels[self.index(0, y as i32)..][..line.width].copy_from_slice(line.row(y));
-        }
-        padded
     }
 
     pub fn bytes(&self) -> usize {
@@ -76,10 +66,10 @@ mod tests {
     #[test]
     fn the_margin_is_real_and_stops_at_the_edge_of_the_frame() {
         let (line, tip) = (Rect::new(0, 20, 40, 12), Rect::new(41, 18, 1, 1));
-        let frame = Frame::drawn(0.0, &[(tip, 0)]);
-        let averaged = Padded::cut(frame.luma(), line).around(Plane { pixels: &[7; 480], width: 40, height: 12 });
-        assert_eq!(averaged.columns(), 0..42);
-        let picture = averaged.picture(&[0, 41], 0..12, 16, |natural| natural).unwrap();
+        let frame = Frame::drawn(0.0, &[(tip, 0), (line, 7)]);
+        let padded = Padded::cut(frame.luma(), line);
+        assert_eq!(padded.columns(), 0..42);
+        let picture = padded.picture(&[0, 41], 0..12, 16, |natural| natural).unwrap();
         assert_eq!([(1, 0), (0, 0), (0, 2)].map(|(x, y)| picture[(x, y)].0[0]), [0, 128, 7]);
     }
 }

@@ -51,20 +51,16 @@ fn are_alike_in_size(a: Rect, b: Rect) -> bool {
 /// None as soon as a block's mean difference is over `limit` grey levels.
 pub fn aligned(line: Plane, plane: Plane, found: Rect, level: &[u8; 256], limit: u32) -> Option<(Vec<u8>, Rect)> {
     let (width, height) = (line.width as i32, line.height as i32);
-    // `x` and `y` are in half pixels.
-    let sample = |x: i32, y: i32| {
-        let [across, down] = [(x, plane.width), (y, plane.height)]
-            .map(|(at, size)| [at / 2, (at + 1) / 2].map(|it| it.clamp(0, size as i32 - 1)));
-        let sum: u32 = down.iter().flat_map(|&y| across.map(|x| u32::from(plane.at(x, y)))).sum();
-        level[(sum as usize + 2) / 4]
-    };
     let (mut pixels, blocks) = (vec![0; line.pixels.len()], (width / (4 * height)).max(1));
     let (mut offset, mut reach) = ((2 * found.left, 2 * found.top + found.height() - height), FIRST_REACH);
     let mut middle = offset;
     for at in 0..blocks {
         let block = Rect { left: width * at / blocks, right: width * (at + 1) / blocks, top: 0, bottom: height };
-        let difference = |(x, y): (i32, i32)| -> u32 {
-            block.points().map(|it| u32::from(line.at(it.x, it.y).abs_diff(sample(2 * it.x + x, 2 * it.y + y)))).sum()
+        let columns = block.left as usize..block.right as usize;
+        let near = Window::cut(plane, block, offset, level);
+        let difference = |to: (i32, i32)| -> u32 {
+            let pairs = |y: usize| line.row(y)[columns.clone()].iter().zip(near.row(y, to));
+            (0..line.height).map(|y| pairs(y).map(|(own, other)| u32::from(own.abs_diff(other))).sum::<u32>()).sum()
         };
         // One axis and then the other, since the rows of text align whatever the columns do.
         let along = |from: (i32, i32), (x, y): (i32, i32)| {
@@ -76,11 +72,41 @@ pub fn aligned(line: Plane, plane: Plane, found: Rect, level: &[u8; 256], limit:
             return None;
         }
         (offset, reach, middle) = (best, REACH, if at == blocks / 2 { best } else { middle });
-        block
-            .points()
-            .for_each(|it| pixels[(it.y * width + it.x) as usize] = sample(2 * it.x + offset.0, 2 * it.y + offset.1));
+        for (y, row) in pixels.chunks_exact_mut(line.width).enumerate() {
+            row[columns.clone()].iter_mut().zip(near.row(y, best)).for_each(|(pixel, sample)| *pixel = sample);
+        }
     }
     Some((pixels, Rect::new(middle.0 / 2, middle.1 / 2, width, height)))
+}
+
+/// The pixels within which one block of a line is sought.
+struct Window {
+    levels: Vec<u16>,
+    area: Rect,
+    block: Rect,
+}
+
+impl Window {
+    /// Around `block` when it is moved by `offset` half pixels. The edges of `plane` are repeated beyond it.
+    fn cut(plane: Plane, block: Rect, offset: (i32, i32), level: &[u8; 256]) -> Self {
+        let area = block.shift(offset.0 >> 1, offset.1 >> 1).grow(FIRST_REACH / 2 + 1, FIRST_REACH / 2 + 1);
+        let mut levels = Vec::with_capacity(area.area() as usize);
+        for row in (area.top..area.bottom).map(|y| plane.row(y.clamp(0, plane.height as i32 - 1) as usize)) {
+            let pixels = (area.left..area.right).map(|x| row[x.clamp(0, plane.width as i32 - 1) as usize]);
+            levels.extend(pixels.map(|pixel| u16::from(level[usize::from(pixel)])));
+        }
+        Self { levels, area, block }
+    }
+
+    /// The block's row `y` when it is moved by `offset` half pixels.
+    fn row(&self, y: usize, offset: (i32, i32)) -> impl Iterator<Item = u8> {
+        let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(across, down)| {
+            let (x, y) = (self.block.left + ((offset.0 + across) >> 1), y as i32 + ((offset.1 + down) >> 1));
+            let start = (y - self.area.top) * self.area.width() + x - self.area.left;
+            &self.levels[start as usize..][..self.block.width() as usize]
+        });
+        a.iter().zip(b).zip(c).zip(d).map(|(((a, b), c), d)| ((a + b + c + d + 2) / 4) as u8)
+    }
 }
 
 /// Whether `line` and the `aligned` pixels differ no more in any glyph than noise makes them differ all along. It takes

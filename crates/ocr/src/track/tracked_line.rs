@@ -6,9 +6,7 @@ use screenmind_core::geometry::Rect;
 use screenmind_core::session::span::Place;
 use screenmind_vision::frame::Frame;
 
-use crate::detect::borders::touches_rule;
 use crate::detect::contrast::Contrast;
-use crate::track::average::Average;
 use crate::track::line_image::LineImage;
 use crate::track::occlusion::Surroundings;
 
@@ -22,7 +20,6 @@ fn clarity(image: &LineImage) -> f32 {
 
 pub struct TrackedLine {
     pub image: Arc<LineImage>,
-    pub average: Average,
     /// The sharpest of its earlier images, if a shaking camera has replaced `image`.
     pub sharpest: Option<Arc<LineImage>>,
     /// The `PendingLine::number`, once the image has been sent to be read.
@@ -36,7 +33,6 @@ pub struct TrackedLine {
     /// The line was typed, or vanished while others scrolled, so a short stay is not a brief event.
     pub is_expected: bool,
     pub pane: [i32; 2],
-    pub touches_rule: bool,
     pub abuts_edge: [bool; 2],
     pub surroundings: Surroundings,
     /// The pointer is over the line.
@@ -56,17 +52,8 @@ impl TrackedLine {
         self.places[self.places.len() - 1]
     }
 
-    /// Adds the pixels at the line's current position to `average`, unless the line has been sent to be read.
-    pub fn sample(&mut self, frame: &Frame) {
-        let (contrast, bounds) = (self.image.contrast, self.place().bounds);
-        if self.reading.is_none() && contrast.is_on_plain && self.image.is_at(frame, bounds) {
-            self.average.add(frame.channel(contrast.channel), bounds);
-        }
-    }
-
     pub fn image_to_read(&self) -> Arc<LineImage> {
-        let own = self.average.pixels().map_or_else(|| self.image.clone(), |it| Arc::new(self.image.with_pixels(it)));
-        self.sharpest.clone().filter(|earlier| clarity(earlier) > clarity(&own)).unwrap_or(own)
+        self.sharpest.as_ref().filter(|earlier| clarity(earlier) > clarity(&self.image)).unwrap_or(&self.image).clone()
     }
 
     /// Whether `image` of the same line is so much clearer than the one that was read that it should be read too.
@@ -76,7 +63,7 @@ impl TrackedLine {
 
     /// Follows the line by `image` from now on.
     pub fn replace_image(&mut self, image: LineImage) {
-        (self.sharpest, self.average) = (Some(self.image_to_read()), Average::default());
+        self.sharpest = Some(self.image_to_read());
         self.image = Arc::new(image);
     }
 
@@ -96,11 +83,6 @@ impl TrackedLine {
     /// Whether `place`, to which the line has scrolled, shows more of it than could be seen before.
     pub fn is_sliver_at(&self, frame: &Frame, place: Rect) -> bool {
         place.top != self.place().bounds.top && self.image.is_partly_at(frame, place) && !self.image.is_at(frame, place)
-    }
-
-    /// Whether the line at `place` has moved clear of a horizontal edge that it touched, and so should be read again.
-    pub fn is_freed_at(&self, frame: &Frame, place: Rect) -> bool {
-        self.touches_rule && !place.shares_row(self.place().bounds) && !touches_rule(frame.luma(), place)
     }
 
     /// Whether the detected box `rect` shows this line at `place` in other colours, which would be no easier to read.

@@ -2,8 +2,7 @@
 //! read again.
 //!
 //! A line is sent to be read once it has lasted `HELD` (0.9 s) or has gone. A line that typing replaces sooner is never
-//! read. A line that was read against a horizontal edge is read again once it has scrolled clear, and a line that was
-//! read from a brief appearance once it stays.
+//! read. A line that was read from a brief appearance is read again once it stays.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,10 +16,9 @@ use screenmind_vision::frame::{Channel, Frame};
 use tracing::trace_span;
 
 use crate::detect::LineDetector;
-use crate::detect::borders::{abuts_edge, touches_rule};
+use crate::detect::borders::abuts_edge;
 use crate::detect::contrast::Contrast;
 use crate::detect::pane::pane_of;
-use crate::track::average::Average;
 use crate::track::cache::{CachedLine, LineCache};
 use crate::track::correspondence::{Match, correspond};
 use crate::track::line_image::LineImage;
@@ -204,10 +202,8 @@ impl Tracker {
         let (matches, scroll) = correspond(&before, &after, |from, to| old[from].image.locate(frame, after[to]));
         let (mut lines, mut is_new) = (Vec::from_iter(old.drain(..).map(Some)), vec![true; found.len()]);
         for Match { from, to, bounds } in matches {
-            if !lines[from].as_ref().is_some_and(|line| line.is_freed_at(frame, bounds)) {
-                lines[from].take().into_iter().for_each(|line| self.carry_over(line, bounds, frame, history));
-                is_new[to] = false;
-            }
+            lines[from].take().into_iter().for_each(|line| self.carry_over(line, bounds, frame, history));
+            is_new[to] = false;
         }
         old.extend(lines.into_iter().flatten());
         *found = found.iter().zip(is_new).filter_map(|(&line, is_new)| is_new.then_some(line)).collect();
@@ -242,8 +238,7 @@ impl Tracker {
                 line.image.is_at(frame, place) || found.iter().any(|&found| line.is_recoloured_at(frame, place, found))
             };
             let is_free = |place: Rect| !is_outgrown(place, found) && !self.is_claimed(place);
-            let place = places.into_iter().flatten().find(|&place| is_there(place) && is_free(place));
-            match place.filter(|&place| !line.is_freed_at(frame, place)) {
+            match places.into_iter().flatten().find(|&place| is_there(place) && is_free(place)) {
                 Some(bounds) => self.carry_over(line, bounds, frame, history),
                 None => {
                     line.is_expected |= scroll.is_some();
@@ -268,8 +263,7 @@ impl Tracker {
         let Some((x, y)) = movement(&before, &after, is_same) else { return };
         for mut line in std::mem::take(old) {
             let place = line.image.locate_shaken(frame, line.place().bounds.shift(x, y));
-            let place =
-                place.filter(|&it| !is_outgrown(it, found) && !self.is_claimed(it) && !line.is_freed_at(frame, it));
+            let place = place.filter(|&it| !is_outgrown(it, found) && !self.is_claimed(it));
             let image = place
                 .and_then(|it| Some((it, LineImage::cut(frame, it, Contrast::measure(frame, Channel::Luma, it)?))));
             match image.filter(|(_, image)| !line.is_outdone_by(image)) {
@@ -301,7 +295,6 @@ impl Tracker {
             line.places.push(Place { time, bounds });
             line.surroundings.move_to(bounds);
             line.unoccluded = None;
-            line.sample(frame);
         }
         self.on_screen.push(line);
     }
@@ -316,8 +309,7 @@ impl Tracker {
             Some((CachedLine { image, reading, read_at, .. }, bounds)) => (image, Some(reading), read_at, bounds),
             None => (Arc::new(LineImage::cut(frame, rect, contrast)), None, frame.time.max(time), rect),
         };
-        let mut line = TrackedLine {
-            average: Average::default(),
+        TrackedLine {
             sharpest: None,
             surroundings: Surroundings::cut(frame, bounds, image.contrast),
             image,
@@ -328,13 +320,11 @@ impl Tracker {
             still: 0.0,
             is_expected: false,
             pane: pane_of(frame.luma(), bounds),
-            touches_rule: touches_rule(frame.luma(), bounds),
+
             abuts_edge: abuts_edge(frame.luma(), bounds),
             is_occluded: false,
             unoccluded: None,
-        };
-        line.sample(frame);
-        line
+        }
     }
 
     /// Records a line's stay, and returns its start and end if it was brief.
@@ -350,9 +340,7 @@ impl Tracker {
             self.to_read.push(PendingLine { number, time, bounds, image: line.image_to_read(), is_steady });
             number
         });
-        let TrackedLine {
-            image, read_at, places, still, is_expected, pane, is_occluded, abuts_edge, touches_rule, ..
-        } = line;
+        let TrackedLine { image, read_at, places, still, is_expected, pane, is_occluded, abuts_edge, .. } = line;
         let start = places[0].time;
         // A picture is saved for each brief line, so lines too short to be a word are left out.
         let is_wordlike = image.plane().width >= 2 * image.plane().height && !image.contrast.is_mark;
@@ -374,12 +362,11 @@ impl Tracker {
             is_on_picture: !image.contrast.is_on_plain,
             is_mark: image.contrast.is_mark,
             abuts_edge,
-            touches_rule,
             ink,
             background,
             pane,
         });
-        self.cache.add(CachedLine { image, reading, read_at, touched_rule: touches_rule, is_provisional });
+        self.cache.add(CachedLine { image, reading, read_at, is_provisional });
         is_brief.then_some((start, end))
     }
 }
