@@ -136,6 +136,7 @@ impl English {
         (0..slots.len()).filter(|&at| slots[at].best.0 == Some('l')).find(|&at| {
             let (before, after) = (spell(&slots[..at]), spell(&slots[at + 1..]));
             let first = before.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            let first = &first[first.rfind(char::is_uppercase).unwrap_or(0)..];
             let rest = after.split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
             let is_word = |word: String| self.words.has(word.chars());
             first.len() >= 3
