@@ -60,12 +60,23 @@ fn a_change_that_comes_later_is_no_difference_but_one_to_another_colour_or_the_o
     let user = User::new();
     // The dot changes just before the total comes, or just after it.
     let clip = |name: &str, [first, last]: [u32; 2], is_late: bool| {
-        let page = |dot| Screen::new(WHITE).text(20, 20, 22.0, BLACK, "Harbour Books checkout").text(20, 70, 18.0, BLACK, "Payment service").text(20, 300, 18.0, BLACK, "Returns are always free").rect([400, 74, 24, 24], dot);
+        let page = |dot| {
+            Screen::new(WHITE)
+                .text(20, 20, 22.0, BLACK, "Harbour Books checkout")
+                .text(20, 70, 18.0, BLACK, "Payment service")
+                .text(20, 300, 18.0, BLACK, "Returns are always free")
+                .rect([400, 74, 24, 24], dot)
+        };
         let priced = |dot| page(dot).text(20, 130, 18.0, BLACK, "Total 41.00");
-        user.clip(name, [(page(first), 30), (if is_late { priced(first) } else { page(last) }, 45), (priced(last), 60)]);
+        user.clip(
+            name,
+            [(page(first), 30), (if is_late { priced(first) } else { page(last) }, 45), (priced(last), 60)],
+        );
     };
     clip("early.mp4", [RED, GREEN], false);
-    for (name, colours, count) in [("late.mp4", [RED, GREEN], 0), ("blue.mp4", [RED, BLUE], 1), ("back.mp4", [GREEN, RED], 1)] {
+    for (name, colours, count) in
+        [("late.mp4", [RED, GREEN], 0), ("blue.mp4", [RED, BLUE], 1), ("back.mp4", [GREEN, RED], 1)]
+    {
         clip(name, colours, true);
         let compared = user.json(&["compare", "early.mp4", name]);
         assert_eq!(compared["differences"].as_array().unwrap().len(), count, "{compared}");

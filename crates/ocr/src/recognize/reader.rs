@@ -45,6 +45,8 @@ pub struct FirstPass {
     /// The primary recognizer's own reading, whose typical certainty is `certainty`.
     pub text: String,
     pub certainty: f32,
+    /// The secondary recognizer read some of it too.
+    pub is_read_twice: bool,
     /// How many pixels of icons were cut from the left of `ink`, and from its right.
     pub cut: [i32; 2],
     pub words: WordOdds,
@@ -118,7 +120,8 @@ impl LineReader {
         }
         let (kept, words) = Kept::of(&glyphs, &words, ink);
         let reading = Reading { margins: kept.margins, gaps: kept.gaps, ..self.rules.apply(&kept.glyphs) };
-        Ok((reading, FirstPass { ink: Some(evidence.ink), pitch: evidence.pitch, text, certainty, cut: [0; 2], words }))
+        let (pitch, is_read_twice) = (evidence.pitch, !parts.is_empty());
+        Ok((reading, FirstPass { ink: Some(evidence.ink), pitch, text, certainty, is_read_twice, cut: [0; 2], words }))
     }
 
     /// The parts of a line that are worth a second reading.
@@ -211,7 +214,7 @@ mod tests {
 
     #[test]
     fn drawn_lines_are_read_exactly() {
-        for text in ["Save all changes", "def __init__(self, x=0):", "items[0] = {'a': 1}", "7"] {
+        for text in ["Save all changes", "MediaPickerIssue", "def __init__(self, x=0):", "items[0] = {'a': 1}", "7"] {
             assert_eq!(read(text), text);
         }
     }

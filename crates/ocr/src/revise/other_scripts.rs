@@ -77,16 +77,11 @@ fn is_open(line: &ReadLine) -> bool {
     line.first.ink.is_some() && is_wordlike && !is_han && !line.is_settled
 }
 
-/// Whether the secondary recognizer made Latin text of what the primary could not read. It leaves out the letters of a
+/// Whether the secondary recognizer made Latin text of what the primary could not read. It leaves out most letters of a
 /// script that it does not know.
 fn is_read_in_latin(line: &ReadLine) -> bool {
-    let has_all = |is_counted: fn(char) -> bool| {
-        let [first, last] = [&line.first.text, &line.reading.text].map(|it| it.matches(is_counted).count());
-        10 * last >= 9 * first
-    };
-    // The primary recognizer may have taken signs for letters, or added signs.
-    let is_whole = has_all(char::is_alphanumeric) || has_all(|it| it != ' ');
-    line.reading.score >= 90.0 && line.reading.text != line.first.text && is_whole
+    let [first, last] = [&line.first.text, &line.reading.text].map(|it| it.matches(char::is_alphanumeric).count());
+    line.first.is_read_twice && 3 * last >= 2 * first
 }
 
 /// The untried script with the most evidence, the indices of its lines (strongest first), and their total log odds.
@@ -202,14 +197,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_line_is_latin_if_the_second_reading_has_all_its_letters() {
-        let is_latin = |first: &str, last: &str| {
+    fn a_line_is_latin_if_a_second_reading_has_most_of_its_letters() {
+        let is_latin = |first: &str, last: &str, is_read_twice| {
             let mut line = ReadLine::drawn(dejavu::sans_mono::regular(), 0, "</body>", first);
-            last.clone_into(&mut line.reading.text);
+            (line.reading.text, line.reading.score, line.first.is_read_twice) = (last.to_owned(), 60.0, is_read_twice);
             is_read_in_latin(&line)
         };
-        assert!(is_latin("</oody>|", "</body>") && !is_latin("TemHaa", "T") && !is_latin("3anpoca", "3anpoca"));
-        assert!(is_latin("QESABTELIZiAdS", "2%3A%7B%22ids%"));
+        assert!(is_latin("</oody>|", "</body>", true) && is_latin("QESABTELIZiAdS", "2%3A%7B%22ids%", true));
+        assert!(is_latin("mPUGHUL IUH1O9-SUIpao", "3-08-02 10-19-40.mp4", true));
+        assert!(!is_latin("TemHaa", "T", true) && !is_latin("3anpoca", "3anpoca", false));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use regex::regex;
 use screenmind_core::secrets::MASK;
 use screenmind_core::statistics::median;
 use screenmind_core::time::TimeRange;
@@ -149,6 +150,18 @@ struct ColumnGrid {
     is_fixed: bool,
     /// The columns at which lines are known to begin.
     stops: HashSet<usize>,
+    /// What is added to every column but the first. See `skew`.
+    skew: isize,
+}
+
+/// The column to add to `indents` if nearly all, at several depths, are one off a multiple of four. The boxes at the margin
+/// have then taken in a fold mark, or lack a first sign.
+fn skew(indents: &[usize]) -> isize {
+    let is_shared = |skew: &isize| {
+        let mended = Vec::from_iter(indents.iter().filter(|it| it.saturating_add_signed(*skew).is_multiple_of(4)));
+        5 * mended.len() >= 4 * indents.len() && mended.iter().any(|it| *it != mended[0])
+    };
+    [-1, 1].into_iter().find(is_shared).unwrap_or(0)
 }
 
 impl ColumnGrid {
@@ -157,7 +170,7 @@ impl ColumnGrid {
         let is_numbered = group[0].number.is_some();
         let cell = cell(all().map(|piece| &piece.source)).filter(|&(_, is_fixed)| is_fixed || is_numbered);
         let Some((cell, is_fixed)) = cell else {
-            return Self { margin: 0.0, cell: None, is_fixed: false, stops: HashSet::new() };
+            return Self { margin: 0.0, cell: None, is_fixed: false, stops: HashSet::new(), skew: 0 };
         };
         let lines = || group.iter().flat_map(|fragment| &fragment.lines);
         // A doubtful line that begins with no word may have taken in a fold mark or a border.
@@ -176,24 +189,27 @@ impl ColumnGrid {
         // A lone outdented line, such as the top key of a YAML file, does set the margin if it lies on the grid, and
         // is confidently read or comes first.
         let first = lines().find(|it| !it.is_blank()).filter(is_placed);
-        let sure = lines().filter(|it| !it.is_trivial() && !it.is_doubtful()).chain(first);
+        // One that ran together with its line number does not show where it begins.
+        let has_number = |line: &DocumentLine| {
+            is_numbered && line.pieces.first().is_some_and(|it| regex!(r"^\d+[^\d ]").is_match(it.source.text()))
+        };
+        let sure = lines().filter(|it| !it.is_trivial() && !it.is_doubtful()).chain(first).filter(|it| !has_number(it));
         let outdents = sure.filter_map(DocumentLine::left).map(|left| (margin - left) / cell);
         let outdents =
             outdents.filter(|cells| (1.5..DEEPEST_INDENT).contains(cells) && (cells - cells.round()).abs() < 0.3);
         let margin = margin - cell * outdents.fold(0.0, f64::max).round();
-        Self {
-            margin,
-            cell: Some(cell),
-            is_fixed,
-            stops: lefts.iter().map(|left| ((left - margin) / cell).round() as usize).collect(),
-        }
+        let column = |left: f64| ((left - margin) / cell).round() as usize;
+        // The stars of a block comment stand one column in.
+        let code = lines().filter(|it| it.is_worded() && !group[0].is_log).filter_map(DocumentLine::left);
+        let skew = skew(&Vec::from_iter(code.map(column).filter(|&it| it > 0)));
+        Self { margin, cell: Some(cell), is_fixed, stops: lefts.iter().copied().map(column).collect(), skew }
     }
 
     fn column(&self, piece: &Piece) -> Option<usize> {
         let cell = self.cell?;
         let column = |left: f64| ((left - self.margin) / cell).round() as usize;
         let by_length = piece.left_by_length.map(column).filter(|column| self.stops.contains(column));
-        by_length.or(piece.left.map(column))
+        by_length.or(piece.left.map(column)).map(|it| if it == 0 { 0 } else { it.saturating_add_signed(self.skew) })
     }
 
     /// Whether something is missing from `piece`: it was cut off, or its box has room for other characters.
@@ -232,5 +248,16 @@ impl ColumnGrid {
             text += piece.text;
         }
         text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_indents_that_are_all_one_off_at_several_depths_are_moved() {
+        let cases: [&[usize]; 6] = [&[5, 9, 5], &[3, 7, 3], &[4, 8], &[3, 3], &[3, 6, 9], &[2, 4, 5, 9]];
+        assert_eq!(cases.map(skew), [-1, 1, 0, 0, 0, 0]);
     }
 }

@@ -220,6 +220,13 @@ mod tests {
     }
 
     #[test]
+    fn a_line_that_ran_together_with_its_number_does_not_indent_the_others() {
+        let script =
+            testing::editor(|_| 9) + "0-9 6 | 7)->print(price_of_apple(basket))\n0-9 7 | 8\n0-9 7:4 | print(basket)";
+        assert_eq!(texts(&script)[0][..6], CODE);
+    }
+
+    #[test]
     fn a_box_that_takes_in_the_gutter_for_a_while_leaves_its_line_indented() {
         let rows = CODE.iter().enumerate().map(|(row, text)| format!("0-9 {row}:6 >{row}@4 | {text}\n"));
         let mut spans = spans(&String::from_iter(rows));
