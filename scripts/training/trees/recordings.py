@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,7 @@ REAL = ("study", "study-editors", "study-glitches", "tuned", "training")
 MARK = ": features "
 LINE_MARK = ": line "
 
-Seeds = dict[str, range]
+Seeds = dict[str, Sequence[int]]
 # The scorecard uses none of these seeds.
 TOURS: Seeds = {
     "forms": range(101, 111),

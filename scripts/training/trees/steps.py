@@ -12,6 +12,8 @@ from .recordings import TOURS, Case, Recording
 EARLY, SOON, LATE = 0.25, 0.45, 1.0
 # How far a press may be from its label, as a share of the picture's longer side.
 REACH = 0.05
+# The seeds of `changes` in which a box is ticked by its label.
+TICKED = [*range(3011, 3036, 12), *range(4007, 4044, 12), *range(5003, 5052, 12)]
 
 
 def kind_of(case: Case) -> str:
@@ -64,6 +66,5 @@ MODEL = Model(
     learning_rate=0.05,
     depth=6,
     threshold=0.5,
-    # In these seeds of `changes` a box is ticked by its label.
-    seeds={"commands": range(89, 105), "minimal": range(101, 201), "changes": range(4007, 4044, 12), **TOURS},
+    seeds={"commands": range(89, 105), "minimal": range(101, 201), "changes": TICKED, **TOURS},
 )
