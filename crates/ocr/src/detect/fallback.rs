@@ -54,7 +54,7 @@ impl FallbackDetector {
             let scale = if is_small { 1.0 } else { (SEEN_SIDE / luma.width.min(luma.height) as f32).clamp(0.4, 1.0) };
             if self.can_afford(area.area() as f64 * f64::from(scale * scale), frame.time) {
                 match self.detector.find(luma, area, scale) {
-                    Ok(found) => adopt(frame, area, found, settled, lines),
+                    Ok(found) => adopt(frame, area, found, lines),
                     Err(error) => drop(self.error.set(format!("{error:#}"))),
                 }
             }
@@ -71,15 +71,15 @@ impl FallbackDetector {
 }
 
 /// Replaces the lines in `area` that are not on a plain background with the boxes that PP-OCR `found`.
-fn adopt(frame: &Frame, area: Rect, found: Vec<Rect>, settled: &[Rect], lines: &mut Vec<(Rect, Contrast)>) {
+fn adopt(frame: &Frame, area: Rect, found: Vec<Rect>, lines: &mut Vec<(Rect, Contrast)>) {
     lines.retain(|&(rect, contrast)| contrast.is_on_plain || rect.share_in(area) < 0.9);
     let screen = frame.layout.bounds();
     for rect in found {
         let is_cut =
             (rect.left <= area.left && area.left > 0) || (rect.right >= area.right && area.right < screen.right);
         let is_part = |other: Rect| other.shares_row(rect) && other.share_in(rect) > 0.5;
-        let known = lines.iter().map(|it| it.0).chain(settled.iter().copied());
-        let covered: i32 = known.filter(|it| it.shares_row(rect)).map(|it| it.intersect(rect).width().max(0)).sum();
+        let covered: i32 =
+            lines.iter().filter(|it| it.0.shares_row(rect)).map(|it| it.0.intersect(rect).width().max(0)).sum();
         let is_new = rect.width() - covered > 2 * rect.height();
         if let Some(contrast) = Contrast::of_overlay(frame, rect).filter(|_| is_new && !is_cut) {
             lines.retain(|&(other, _)| !is_part(other));

@@ -300,14 +300,16 @@ impl LineCandidate {
         self.seen.places.append(&mut next.seen.places);
     }
 
-    /// Whether this is what stays in view of `whole` while something covers the rest. A line as wide, or with another number, has replaced it.
+    /// Whether this is what stays in view of `whole` while something covers the rest. A line has replaced it instead
+    /// if it is as wide, has another number, or has its letters in other places.
     pub fn is_uncovered_part_of(&self, whole: &Self) -> bool {
         let (own, other) = (self.seen.places[0].bounds, whole.seen.last_place().bounds);
+        let shares = [own.left, own.right].map(|x| f64::from(x - other.left) / f64::from(other.width()));
         own.share_in(other) > 0.6
             && own.width() + own.height() / 2 < other.width()
             && (4..whole.letters.count()).contains(&self.letters.count())
             && !self.letters.has_same_words(&whole.letters)
-            && self.letters.is_part_of(&whole.letters)
+            && self.letters.is_part_of(&whole.letters.between(shares))
     }
 
     /// Whether this is `whole` cut off by the edge of a dialog or a pane, rather than shortened by an edit.

@@ -223,7 +223,9 @@ mod tests {
 
     #[test]
     fn a_line_that_comes_back_is_not_shown_while_it_is_gone_or_replaced() {
-        let cases: [&[Seen]; 4] = [
+        let cases: [&[Seen]; 6] = [
+            &[(0.0, 2.0, "disconnected", 95.0), (2.0, 4.0, "connected", 95.0), (4.0, 6.0, "disconnected", 95.0)],
+            &[(0.0, 2.0, "Not ready", 95.0), (2.0, 4.0, "ready", 95.0), (4.0, 6.0, "Not ready", 95.0)],
             &[(0.0, 2.0, "Page index: 0", 95.0), (2.0, 4.0, "Page index: 1", 95.0), (4.0, 6.0, "Page index: 0", 95.0)],
             &[(0.0, 2.0, "Total 141.00", 95.0), (2.0, 4.0, "Total 41.00", 95.0), (4.0, 6.0, "Total 141.00", 95.0)],
             &[(0.0, 0.7, "Save changes", 94.0), (1.5, 4.0, "Save changes", 95.0)],

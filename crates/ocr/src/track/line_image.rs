@@ -89,13 +89,13 @@ impl LineImage {
             .filter(|&place| !self.goes_on(frame, place, rect))
     }
 
-    /// Whether `rect` has a stroke to the right of `place`. An `i` or an `l` adds no more width than noise may.
+    /// Whether `rect` has ink beside `place`. An `i` or a full stop adds no more width than noise may.
     fn goes_on(&self, frame: &Frame, place: Rect, rect: Rect) -> bool {
         let (plane, contrast) = (frame.channel(self.contrast.channel), self.contrast);
         let ink_in = |x: i32| {
             (place.top..place.bottom).filter(|&y| contrast.intensity(plane.at(x, y)) > contrast.amount() / 2).count()
         };
-        contrast.is_on_plain && (place.right..rect.right).any(|x| 3 * ink_in(x) >= self.height)
+        contrast.is_on_plain && (rect.left..place.left).chain(place.right..rect.right).any(|x| ink_in(x) >= 2)
     }
 
     pub fn is_at(&self, frame: &Frame, place: Rect) -> bool {
@@ -283,20 +283,20 @@ mod tests {
     }
 
     #[test]
-    fn a_line_with_one_more_thin_letter_is_another() {
-        let [short, long] = ["Aiko Mor", "Aiko Mori"].map(|text| frame(&[(text, 10, 20)]));
-        let (rect, contrast) = lines_near(&short, &[short.layout.bounds()])[0];
-        let stem = Frame::drawn(0.0, &[(Rect::new(40, 22, 2, 12), 16)]);
-        let line = LineImage::cut(&stem, Rect::new(10, 20, 29, 16), Contrast::plain(128, 16));
-        assert_eq!(
-            [29, 32].map(|width| line.goes_on(&stem, Rect::new(10, 20, 29, 16), Rect::new(10, 20, width, 16))),
-            [false, true]
-        );
-        let (line, longer) = (LineImage::cut(&short, rect, contrast), lines_near(&long, &[long.layout.bounds()])[0].0);
-        assert!(
-            line.locate(&short, Rect { right: rect.right + 2, ..rect }).is_some()
-                && line.locate(&long, longer).is_none()
-        );
+    fn a_line_with_one_more_thin_character_is_another_and_one_in_a_wider_box_is_not() {
+        let (stems, own) =
+            (Vec::from_iter((0..5).map(|at| (Rect::new(21 + 6 * at, 22, 2, 12), 16))), Rect::new(20, 20, 28, 16));
+        let line = LineImage::cut(&Frame::drawn(0.0, &stems), own, Contrast::plain(128, 16));
+        let (longer, earlier) = (Rect { right: own.right + 3, ..own }, Rect { left: own.left - 3, ..own });
+        let cases = [
+            (Rect::new(49, 22, 1, 12), longer),
+            (Rect::new(48, 32, 2, 2), longer),
+            (Rect::new(18, 22, 1, 12), earlier),
+            (Rect::default(), longer),
+        ];
+        let found =
+            cases.map(|(more, rect)| line.locate(&Frame::drawn(0.0, &[&stems[..], &[(more, 16)]].concat()), rect));
+        assert_eq!(found, [None, None, None, Some(own)]);
     }
 
     #[test]

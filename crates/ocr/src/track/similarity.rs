@@ -66,6 +66,12 @@ impl Letters {
         costs.into_iter().min().is_some_and(|cost| 6 * cost <= EDIT * self.count())
     }
 
+    /// The letters between two shares of the line's width, and a few more, since letters differ in width.
+    pub fn between(&self, shares: [f64; 2]) -> Self {
+        let ([from, to], spare) = (shares.map(|it| (it * self.count() as f64).round() as usize), self.count() / 8);
+        Self(self.0.iter().copied().take(to + spare).skip(from.saturating_sub(spare)).collect())
+    }
+
     pub fn has_same_digits(&self, other: &Self) -> bool {
         self.0.iter().filter(|c| c.is_ascii_digit()).eq(other.0.iter().filter(|c| c.is_ascii_digit()))
     }

@@ -111,13 +111,14 @@ pub fn is_incidental(stories: [&Story; 2], times: [f64; 2], bounds: Rect, colour
     };
     let is_shade = name_of(colours[0]) == name_of(colours[1]);
     // A pointer that changes shape over a control may be lost there.
-    let is_lost_here = |side: usize| {
-        let samples =
-            stories[side].interaction.map_or(&[][..], |it| between(&it.pointer, |it| it.time, 0.0, times[side]));
-        let reach = |it: &PointerSample| if it.bounds.area() == 0 { 2 * NEAR_POINTER } else { NEAR_POINTER };
-        samples.last().is_some_and(|it| bounds.share_in(it.tip.pixel().grow(reach(it), reach(it))) > 0.9)
+    let samples = |side: usize| {
+        stories[side].interaction.map_or(&[][..], |it| between(&it.pointer, |it| it.time, 0.0, times[side]))
     };
-    let pointers = stories.iter().flat_map(|it| it.interaction).flat_map(|it| &it.pointer);
+    let is_lost_here = |side: usize| {
+        let reach = |it: &PointerSample| if it.bounds.area() == 0 { 2 * NEAR_POINTER } else { NEAR_POINTER };
+        samples(side).last().is_some_and(|it| bounds.share_in(it.tip.pixel().grow(reach(it), reach(it))) > 0.9)
+    };
+    let pointers = (0..2).flat_map(|side| samples(side).iter().rev().take(64));
     let size = pointers.map(|it| it.bounds.width().max(it.bounds.height())).fold(32, i32::max);
     let may_be_pointer = (0..2).any(is_lost_here) && (is_of_one_hue || bounds.width().max(bounds.height()) <= size)
         || (0..2).any(is_unlocated) && (is_shade || (bounds.width() <= 32 && bounds.height() <= 40));

@@ -199,8 +199,9 @@ impl ColumnGrid {
             outdents.filter(|cells| (1.5..DEEPEST_INDENT).contains(cells) && (cells - cells.round()).abs() < 0.3);
         let margin = margin - cell * outdents.fold(0.0, f64::max).round();
         let column = |left: f64| ((left - margin) / cell).round() as usize;
-        // The stars of a block comment stand one column in.
-        let code = lines().filter(|it| it.is_worded() && !group[0].is_log).filter_map(DocumentLine::left);
+        // The stars of a block comment stand one column in, and so do the unchanged lines of a diff.
+        let is_diff = lines().filter_map(|it| it.pieces.first()).any(|it| regex!("^([-+]  |@@)").is_match(it.text));
+        let code = lines().filter(|it| it.is_worded() && !group[0].is_log && !is_diff).filter_map(DocumentLine::left);
         let skew = skew(&Vec::from_iter(code.map(column).filter(|&it| it > 0)));
         Self { margin, cell: Some(cell), is_fixed, stops: lefts.iter().copied().map(column).collect(), skew }
     }

@@ -227,6 +227,19 @@ mod tests {
     }
 
     #[test]
+    fn the_unchanged_lines_of_a_diff_keep_their_odd_indents() {
+        let lines = [
+            "     def price_of_apple(basket):",
+            "-        return basket.apple.cost",
+            "+        return basket.apple.price",
+            "     def price_of_cherry(basket):",
+            "         return basket.cherry.cost",
+        ];
+        let script = String::from_iter(lines.iter().enumerate().map(|(row, text)| format!("0-9 {row} | {text}\n")));
+        assert_eq!(texts(&script), [lines]);
+    }
+
+    #[test]
     fn a_box_that_takes_in_the_gutter_for_a_while_leaves_its_line_indented() {
         let rows = CODE.iter().enumerate().map(|(row, text)| format!("0-9 {row}:6 >{row}@4 | {text}\n"));
         let mut spans = spans(&String::from_iter(rows));
