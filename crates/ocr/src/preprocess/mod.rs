@@ -159,13 +159,18 @@ impl InkMap {
     }
 
     /// The bounding box of each word, split at gaps as wide as a space.
-    fn words(&self) -> Vec<Rect> {
+    pub fn words(&self) -> Vec<Rect> {
+        self.split_at(self.full_height().div_ceil(5) as i32)
+    }
+
+    /// The bounding box of each stretch of ink between gaps of at least `gap` pixels.
+    pub fn split_at(&self, gap: i32) -> Vec<Rect> {
         let mut words: Vec<Rect> = Vec::new();
         for x in 0..self.width {
             let mut rows = (0..self.height).filter(|y| self.intensities[y * self.width + x] > 90);
             let Some(top) = rows.next() else { continue };
             let column = Rect::new(x as i32, top as i32, 1, (rows.next_back().unwrap_or(top) + 1 - top) as i32);
-            match words.last_mut().filter(|last| 5 * (column.left - last.right) < self.full_height() as i32) {
+            match words.last_mut().filter(|last| column.left - last.right < gap) {
                 Some(last) => *last = last.union(column),
                 None => words.push(column),
             }

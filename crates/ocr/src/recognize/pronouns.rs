@@ -7,32 +7,42 @@ use crate::preprocess::InkMap;
 use crate::recognize::Recognizer;
 use crate::recognize::glyphs::{Glyph, characters, trim, words};
 
-/// The `pieces` of ink that are the pronoun: a bar, read as one in `glyphs`, just before an English word in small
+/// The strokes that are the pronoun: a bar, read as one in `glyphs`, just before an English word in small
 /// letters. A caret or a border is as likely before a name.
-pub fn find(pieces: &[(Rect, f32)], glyphs: &[Glyph], ink: &InkMap, lister: &dyn Recognizer) -> Vec<Rect> {
+pub fn find(glyphs: &[Glyph], ink: &InkMap, lister: &dyn Recognizer) -> Vec<Rect> {
     let is_english = |word: &[Glyph]| {
         let word = characters(word);
         let word = word.trim_end_matches(['.', ',', '!', '?']);
         word.chars().all(|it| it.is_lowercase() || it == '\'') && lister.lists(word) != Some(false)
     };
-    let is_pronoun = |&(own, next): &(Rect, Rect)| {
-        let at = glyphs.iter().position(|it| !it.is_space() && it.is_in(own)).unwrap_or(glyphs.len());
-        // The `l` of a word may stand apart too, but no space is read after it.
-        let is_read = matches!(&glyphs[at..], [bar, space, rest @ ..]
-            if "|Il".contains(bar.character) && space.is_space() && words(rest).next().is_some_and(is_english));
-        is_read
-            && 4 * own.width() <= own.height() + 2
+    let pronoun = |at: usize| {
+        let [bar, space, rest @ ..] = &glyphs[at..] else { return None };
+        if !("|Il".contains(bar.character) && space.is_space() && words(rest).next().is_some_and(is_english)) {
+            return None;
+        }
+        let (strokes, x) = (ink.split_at(2), bar.x as i32);
+        let bars = strokes.array_windows().filter(|[own, _]| 4 * own.width() <= own.height() + 2);
+        let &[own, next] = bars.min_by_key(|[own, _]| own.centre().x.abs_diff(x))?;
+        // The space before it may show only in the reading, or only in the ink. The `l` of a word may stand apart too.
+        let is_apart =
+            glyphs[..at].last().is_none_or(Glyph::is_space) || (bar.character != 'l' && ink.words().contains(&own));
+        let is_pronoun = is_apart
+            && 2 * (own.centre().x - x).abs() <= own.height()
             && (own.bottom - ink.baseline()).abs() <= 1
-            && !ink.is_wide_gap(next.left - own.right)
+            && !ink.is_wide_gap(next.left - own.right);
+        is_pronoun.then_some(Rect { left: own.left.min(x), right: own.right.max(x), ..own })
     };
-    pieces.array_windows().map(|[own, next]| (own.0, next.0)).filter(is_pronoun).map(|it| it.0).collect()
+    (0..glyphs.len()).filter_map(pronoun).collect()
 }
 
-/// `glyphs` with an `I` between spaces at each of `pronouns`, in place of any bar that was read there. No space is
+/// `glyphs` with an `I` between spaces at each of `pronouns`, in place of the bar that was read there. No space is
 /// left doubled or at an end.
 pub fn written(mut glyphs: Vec<Glyph>, pronouns: &[Rect]) -> Vec<Glyph> {
     for &own in pronouns {
-        glyphs.retain(|it| !(it.is_in(own) && "|Il1!".contains(it.character)));
+        let bars = (0..glyphs.len()).filter(|&at| glyphs[at].is_in(own) && "|Il1!".contains(glyphs[at].character));
+        if let Some(at) = bars.min_by_key(|&at| own.centre().x.abs_diff(glyphs[at].x as i32)) {
+            glyphs.remove(at);
+        }
         let at = glyphs.iter().take_while(|it| (it.x as i32) < own.centre().x).count();
         let word = [(' ', own.left - 1), ('I', own.centre().x), (' ', own.right + 1)];
         glyphs.splice(at..at, word.map(|(character, x)| Glyph::new(character, x as f32, 1.0)));
@@ -49,6 +59,22 @@ mod tests {
     use crate::recognize::tesseract::Tesseract;
 
     #[test]
+    fn the_last_letter_of_a_word_and_a_bar_before_a_name_are_no_pronoun() {
+        for (shown, read, count) in
+            [("so I went", "so | went", 1), ("al l went", "all went", 0), ("so I gpt-4", "so | gpt-4", 0)]
+        {
+            let ink = InkMap::drawn(&Drawn::new(dejavu::sans::regular(), shown, 25, 1));
+            let strokes = ink.split_at(1);
+            let mut places = strokes.iter().map(|it| it.centre().x as f32);
+            let glyphs = Vec::from_iter(
+                read.chars()
+                    .map(|it| Glyph::new(it, if it == ' ' { None } else { places.next() }.unwrap_or(-9.0), 0.9)),
+            );
+            assert_eq!(find(&glyphs, &ink, &Tesseract::new().unwrap()).len(), count, "{shown}");
+        }
+    }
+
+    #[test]
     fn a_bar_on_the_baseline_is_the_pronoun_and_a_longer_one_or_a_digit_is_not() {
         for (shown, expected) in [("so I went", "so I went"), ("so | went", "so| went"), ("so 1 went", "so| went")] {
             let ink = InkMap::drawn(&Drawn::new(dejavu::sans::regular(), shown, 25, 1));
@@ -58,10 +84,7 @@ mod tests {
                 text.chars().map(move |character| Glyph::new(character, x, 0.9))
             };
             let glyphs = Vec::from_iter(["so", "| ", "went"].into_iter().zip(&pieces).flat_map(read));
-            assert_eq!(
-                spell(&written(glyphs.clone(), &find(&pieces, &glyphs, &ink, &Tesseract::new().unwrap()))),
-                expected
-            );
+            assert_eq!(spell(&written(glyphs.clone(), &find(&glyphs, &ink, &Tesseract::new().unwrap()))), expected);
         }
     }
 }

@@ -25,6 +25,8 @@ const MARGIN: f32 = 0.1;
 const FEW_SIGNS: usize = 7;
 /// Typical certainty from which the reading without icons is kept, even if the line read better with them.
 const LEGIBLE: f32 = 0.8;
+/// Only lines whose English reading is less certain than this are evidence of another script.
+pub const UNSURE_ENGLISH: f32 = 0.75;
 
 /// Reads line images with a primary and an optional secondary recognizer.
 pub struct LineReader {
@@ -50,6 +52,15 @@ pub struct FirstPass {
     /// How many pixels of icons were cut from the left of `ink`, and from its right.
     pub cut: [i32; 2],
     pub words: WordOdds,
+}
+
+impl FirstPass {
+    /// Whether the secondary recognizer made the Latin `text` of what the primary could not read. It leaves out most letters
+    /// of a script that it does not know.
+    pub fn is_read_in_latin(&self, text: &str) -> bool {
+        let [first, last] = [&self.text, text].map(|it| it.matches(char::is_alphanumeric).count());
+        self.is_read_twice && 3 * last >= 2 * first
+    }
 }
 
 impl LineReader {
@@ -78,12 +89,23 @@ impl LineReader {
             Vec::new()
         };
         if let Some((label, cut)) = (!icons.is_empty()).then(|| evidence.ink.without(&icons)).flatten() {
-            let (again, evidence) = self.read_first(line, label)?;
+            let (again, rest) = self.read_first(line, label)?;
             if typical_certainty(&again) >= typical_certainty(&glyphs).min(LEGIBLE) {
-                let (reading, first) = self.improve(again, evidence, is_steady)?;
-                // The primary recognizer knows no Chinese, so a line that has any is read whole.
+                let (reading, first) = self.improve(again, rest, is_steady)?;
+                // A syllable of a script that the primary recognizer does not know passes for an icon. So a line with Chinese is
+                // read whole, and one that may be in another script is kept whole for the second pass.
                 if !reading.text.contains(is_wide) {
-                    return Ok((reading, FirstPass { cut, ..first }));
+                    let may_be_foreign = first.certainty < UNSURE_ENGLISH && !first.is_read_in_latin(&reading.text);
+                    let first = match may_be_foreign {
+                        true => FirstPass {
+                            ink: Some(evidence.ink),
+                            text: spell(&glyphs),
+                            certainty: typical_certainty(&glyphs),
+                            ..first
+                        },
+                        false => FirstPass { cut, ..first },
+                    };
+                    return Ok((reading, first));
                 }
             }
         }
@@ -93,7 +115,7 @@ impl LineReader {
     fn read_first<'a>(&mut self, line: &'a LineImage, ink: InkMap) -> Result<(Vec<Glyph>, LineEvidence<'a>)> {
         let glyphs = read(&mut *self.primary, &ink, MARGIN)?;
         let mut evidence = LineEvidence::new(line, ink);
-        evidence.pronouns = pronouns::find(&evidence.pieces, &glyphs, &evidence.ink, &*self.primary);
+        evidence.pronouns = pronouns::find(&glyphs, &evidence.ink, &*self.primary);
         Ok((pronouns::written(glyphs, &evidence.pronouns), evidence))
     }
 

@@ -9,15 +9,13 @@ use screenmind_system::threads::map_in_parallel;
 
 use crate::recognize::Recognizer;
 use crate::recognize::glyphs::is_wide;
-use crate::recognize::reader::read_in_script;
+use crate::recognize::reader::{UNSURE_ENGLISH, read_in_script};
 use crate::revise::ReadLine;
 use crate::script::{SCRIPTS, Script, log_odds};
 use crate::{Reading, score_of};
 
 /// The English reader is at least this certain of nearly all that it can read.
 const SURE_ENGLISH: f32 = 0.9;
-/// Only lines whose English reading is less certain than this are evidence of another script.
-const UNSURE_ENGLISH: f32 = 0.75;
 /// Log odds from which one line counts as evidence of a script.
 const LEAST_LOG_ODDS: f32 = 2.0;
 /// Total log odds from which a script is tried.
@@ -77,13 +75,6 @@ fn is_open(line: &ReadLine) -> bool {
     line.first.ink.is_some() && is_wordlike && !is_han && !line.is_settled
 }
 
-/// Whether the secondary recognizer made Latin text of what the primary could not read. It leaves out most letters of a
-/// script that it does not know.
-fn is_read_in_latin(line: &ReadLine) -> bool {
-    let [first, last] = [&line.first.text, &line.reading.text].map(|it| it.matches(char::is_alphanumeric).count());
-    line.first.is_read_twice && 3 * last >= 2 * first
-}
-
 /// The untried script with the most evidence, the indices of its lines (strongest first), and their total log odds.
 /// None if no script is worth a trial.
 fn likeliest(lines: &[ReadLine], tried: &[&Script]) -> Option<(&'static Script, Vec<usize>, f32)> {
@@ -93,7 +84,7 @@ fn likeliest(lines: &[ReadLine], tried: &[&Script]) -> Option<(&'static Script, 
             && line.is_steady
             && line.first.certainty < UNSURE_ENGLISH
             && !is_sure_code
-            && !is_read_in_latin(line)
+            && !line.first.is_read_in_latin(&line.reading.text)
             && line.bounds.height() >= SMALLEST_EVIDENCE
             && !is_pattern(&line.first.text)
             && !is_scrap(line)
@@ -176,8 +167,8 @@ fn read_all(lines: &mut [ReadLine], script: &'static Script, open: Open, threads
 /// Marks the lines that seem to be in `script`, whose data is missing, as unread or doubtful. That is better than
 /// reporting nonsense.
 fn give_up(lines: &mut [ReadLine], script: &Script) {
-    for line in lines.iter_mut().filter(|it| is_open(it) && it.first.certainty < SURE_ENGLISH && !is_read_in_latin(it))
-    {
+    let is_english = |it: &ReadLine| it.first.certainty >= SURE_ENGLISH || it.first.is_read_in_latin(&it.reading.text);
+    for line in lines.iter_mut().filter(|it| is_open(it) && !is_english(it)) {
         let odds = odds_of(line, script);
         if odds >= LEAST_LOG_ODDS || (odds > -2.0 * LEAST_LOG_ODDS && line.first.certainty < UNSURE_ENGLISH) {
             // The secondary recognizer may have left the text empty, and the line would then be dropped as an icon.
@@ -200,8 +191,8 @@ mod tests {
     fn a_line_is_latin_if_a_second_reading_has_most_of_its_letters() {
         let is_latin = |first: &str, last: &str, is_read_twice| {
             let mut line = ReadLine::drawn(dejavu::sans_mono::regular(), 0, "</body>", first);
-            (line.reading.text, line.reading.score, line.first.is_read_twice) = (last.to_owned(), 60.0, is_read_twice);
-            is_read_in_latin(&line)
+            line.first.is_read_twice = is_read_twice;
+            line.first.is_read_in_latin(last)
         };
         assert!(is_latin("</oody>|", "</body>", true) && is_latin("QESABTELIZiAdS", "2%3A%7B%22ids%", true));
         assert!(is_latin("mPUGHUL IUH1O9-SUIpao", "3-08-02 10-19-40.mp4", true));
