@@ -41,9 +41,10 @@ pub fn differences(stories: [&Story; 2], alignment: &Alignment, ends_otherwise: 
     }
     for side in 0..2 {
         let own = all[side].iter().zip(&is_paired[side]).filter(|(_, is_paired)| !**is_paired);
-        found.extend(
-            own.map(|(it, _)| alignment.one_sided(Kind::Event, side, it.start, describe_event(it), Some(it.bounds))),
-        );
+        found.extend(own.map(|(it, _)| Difference {
+            is_doubtful: it.is_doubtful(),
+            ..alignment.one_sided(Kind::Event, side, it.start, describe_event(it), Some(it.bounds))
+        }));
     }
     found
 }

@@ -53,9 +53,9 @@ pub struct Difference {
     /// For text: where to look in each recording, since it is no difference if the pixels are the same.
     #[serde(skip)]
     pub sightings: Option<[Sighting; 2]>,
-    /// The text is doubtful, so that only the pixels can tell whether it differs.
+    /// The text may be misread, so that only the pixels can tell whether it differs, or the event may have an ordinary cause.
     #[serde(skip)]
-    pub may_be_misread: bool,
+    pub is_doubtful: bool,
 }
 
 /// A place in a recording at two moments, with the box that the pointer hides at each.
@@ -73,7 +73,7 @@ impl Difference {
         [before, after]: [Option<String>; 2],
         bounds: Option<Rect>,
     ) -> Self {
-        Self { kind, a_time, b_time, before, after, bounds, sightings: None, may_be_misread: false }
+        Self { kind, a_time, b_time, before, after, bounds, sightings: None, is_doubtful: false }
     }
 }
 
@@ -185,7 +185,7 @@ mod tests {
         let [found, _] = in_text(stories.each_ref(), &Alignment::of(stories.each_ref()));
         found
             .iter()
-            .filter(|it| !it.may_be_misread)
+            .filter(|it| !it.is_doubtful)
             .map(|it| {
                 format!(
                     "{:?} {} > {}",

@@ -38,7 +38,11 @@ pub fn explained(stories: [&Story; 2], alignment: &Alignment, times: [f64; 2]) -
         // A lone character is often an icon, whose colour matters.
         for line in lines[side].iter().filter(|it| letters(it.text()) >= 2) {
             let twins = || lines[1 - side].iter().filter(|other| key(other.text()) == key(line.text()));
-            let is_in_place = |other: &Placed| other.bounds.distance(line.bounds) <= 2;
+            // One of the two boxes may have taken in a checkbox, which must still be compared.
+            let is_in_place = |other: &Placed| {
+                let (a, b) = (line.bounds, other.bounds);
+                a.distance(b) <= 2 || a.share_in(b.grow(2, 2)).max(b.share_in(a.grow(2, 2))) >= 1.0
+            };
             // A doubtful reading may have taken in a bar or an icon, and its text is not reported if the ink is the same.
             if is_volatile(line.text()) || !(twins().any(is_in_place) || line.span.is_doubtful()) {
                 boxes.push(line.bounds.grow(line.bounds.height(), 3));
@@ -138,6 +142,20 @@ pub fn is_incidental(stories: [&Story; 2], times: [f64; 2], bounds: Rect, colour
 mod tests {
     use super::*;
     use crate::fixture::{spans, story};
+
+    #[test]
+    fn a_box_that_took_in_a_checkbox_hides_nothing_and_a_line_that_moved_does() {
+        for (left, right, count) in [(-23, 3, 0), (0, 23, 0), (23, 23, 2)] {
+            let mut spans = [0; 2].map(|_| {
+                spans("0-9 0 | Your test results\n0-9 1:6 | Keep the template\n0-9 2 | Close\n0-9 3 | Publish")
+            });
+            let bounds = &mut spans[1][1].bounds;
+            (bounds.left, bounds.right) = (bounds.left + left, bounds.right + right);
+            let stories = spans.each_ref().map(|spans| story(spans));
+            let boxes = explained(stories.each_ref(), &Alignment::of(stories.each_ref()), [5.0; 2]);
+            assert_eq!(boxes.map(|it| it.len()), Some(count), "{left}");
+        }
+    }
 
     #[test]
     fn a_line_that_differs_is_left_out_of_the_picture_unless_it_is_doubtful() {

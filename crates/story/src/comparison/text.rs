@@ -195,7 +195,7 @@ fn changed(sides: &[Side; 2], [old, new]: [Placed; 2]) -> Difference {
     }
     Difference {
         sightings: Some(sightings),
-        may_be_misread: (old.span.is_doubtful() || new.span.is_doubtful()) && is_alike(old.span, new.span),
+        is_doubtful: (old.span.is_doubtful() || new.span.is_doubtful()) && is_alike(old.span, new.span),
         ..Difference::new(Kind::Text, [old.span.start, new.span.start], [before, after], Some(new.span.bounds))
     }
 }
@@ -214,7 +214,7 @@ fn one_sided(sides: &[Side; 2], side: usize, row: &[Candidate]) -> Difference {
     sightings[side] = Sighting { bounds, ..sides[side].sighting(&line) };
     Difference {
         sightings: Some(sightings),
-        may_be_misread: lines.iter().all(|it| it.span.is_doubtful()),
+        is_doubtful: lines.iter().all(|it| it.span.is_doubtful()),
         ..Difference::new(Kind::Text, times, texts, Some(layout::bounds(&lines)))
     }
 }

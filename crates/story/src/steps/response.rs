@@ -24,6 +24,8 @@ const AMBIENT: f64 = 1.1;
 const PAUSE: f64 = 0.5;
 /// The widest caret, in pixels.
 const CARET: i32 = 4;
+/// The most tiles in one of the specks that a codec's keyframe leaves.
+const SPECK: u32 = 4;
 
 struct Press {
     time: f64,
@@ -112,7 +114,8 @@ impl Observed<'_, '_> {
                     .starting(burst.start - 0.001, burst.end + 0.001)
                     .any(|id| self.track.spans[id].bounds.overlaps(burst.bounds))
             };
-            if burst.start - last <= PAUSE || (is_large && !was_large) || brings_text() {
+            let is_noise = burst.tiles <= SPECK && burst.frames <= 2;
+            if (burst.start - last <= PAUSE && !is_noise) || (is_large && !was_large) || brings_text() {
                 (last, was_large) = (last.max(burst.end), was_large || is_large);
             }
         }
@@ -140,7 +143,14 @@ mod tests {
             (Rect::new(80, 55, 100, 30), Rect::new(0, 100, 800, 400), Rect::new(700, 0, 60, 16));
         let timed = |source, changes: &[(f64, f64, Rect)]| {
             let ticks = (0..9).map(|second| (f64::from(second) + 0.02, f64::from(second) + 0.02, clock));
-            let burst = |(start, end, bounds)| Burst { start, end, bounds, frames: 1, tiles: 20, is_erased: false };
+            let burst = |(start, end, bounds): (f64, f64, Rect)| Burst {
+                start,
+                end,
+                bounds,
+                frames: 1,
+                tiles: if bounds.area() > 256 { 20 } else { 1 },
+                is_erased: false,
+            };
             let mut bursts = Vec::from_iter(changes.iter().copied().chain(ticks).map(burst));
             bursts.sort_by(|a, b| a.start.total_cmp(&b.start));
             let mut steps =
@@ -159,6 +169,10 @@ mod tests {
         };
         assert_eq!(timed(Source::Logged, &[(2.843, 2.843, page)]), (Some(0.843), Some(0.843)));
         assert_eq!(timed(Source::Logged, &[(2.05, 2.1, button), (2.9, 3.2, page)]), (Some(0.05), Some(1.2)));
+        assert_eq!(
+            timed(Source::Logged, &[(2.05, 2.1, button), (2.5, 2.5, Rect::new(0, 0, 16, 16))]),
+            (Some(0.05), Some(0.1))
+        );
         assert_eq!(timed(Source::Logged, &[(2.05, 9.0, button)]), (Some(0.05), None));
         assert_eq!([timed(Source::Logged, &[]), timed(Source::Seen, &[(2.843, 2.843, page)])], [(None, None); 2]);
     }

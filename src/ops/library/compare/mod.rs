@@ -109,7 +109,7 @@ pub fn of_sessions(home: &Home, stored: [&Stored; 2], task: &Task) -> Result<Com
         not_compared.extend(gaps(name, stored, unread));
     }
     if let Some(lack) = lack {
-        let doubtful = differences.extract_if(.., |it| it.may_be_misread).count();
+        let doubtful = differences.extract_if(.., |it| it.is_doubtful).count();
         let lines =
             if doubtful > 0 { format!(", and {} read with doubt", counted(doubtful, "line")) } else { String::new() };
         not_compared.push(format!("The pictures{lines}. {lack}."));
@@ -125,7 +125,16 @@ pub fn of_sessions(home: &Home, stored: [&Stored; 2], task: &Task) -> Result<Com
         warnings.push("The two have no screen in common, so they may not be of the same task.".to_owned());
         not_compared.push("The pictures and the order of lines, for want of a screen in common.".to_owned());
     }
-    let (more, untimed) = comparison::in_behaviour(stories, &alignment, &differences);
+    let (mut more, untimed) = comparison::in_behaviour(stories, &alignment, &differences);
+    let doubtful = Vec::from_iter(more.extract_if(.., |it| it.is_doubtful));
+    not_compared.extend(doubtful.first().map(|first| {
+        let (name, time) = if first.before.is_some() { ("A", first.a_time) } else { ("B", first.b_time) };
+        format!(
+            "{} that only one has, the first at {} in {name}. It may have an ordinary cause.",
+            counted(doubtful.len(), "doubtful event"),
+            stamp(time)
+        )
+    }));
     differences.extend(more);
     let untimed = (untimed > 0).then(|| {
         format!(
