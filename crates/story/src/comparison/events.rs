@@ -5,6 +5,7 @@ use screenmind_core::session::motion::{Event, EventKind};
 use crate::Story;
 use crate::comparison::alignment::in_order;
 use crate::comparison::{Alignment, Difference, Kind};
+use crate::events::is_glitch;
 use crate::events::wording::describe_event;
 
 /// An event differs if it lasts this many times as long, and `NOTICEABLE` seconds more.
@@ -40,9 +41,11 @@ pub fn differences(stories: [&Story; 2], alignment: &Alignment, ends_otherwise: 
         found.extend(differs.then(|| Difference::new(Kind::Event, [a.start, b.start], texts, Some(b.bounds))));
     }
     for side in 0..2 {
+        // A doubtful glitch is listed, with its mark.
+        let is_slight = |it: &Event| stories[side].session.is_some_and(|session| !is_glitch(it, session));
         let own = all[side].iter().zip(&is_paired[side]).filter(|(_, is_paired)| !**is_paired);
         found.extend(own.map(|(it, _)| Difference {
-            is_doubtful: it.is_doubtful(),
+            is_doubtful: it.is_doubtful() && is_slight(it),
             ..alignment.one_sided(Kind::Event, side, it.start, describe_event(it), Some(it.bounds))
         }));
     }

@@ -131,7 +131,7 @@ pub fn of_sessions(home: &Home, stored: [&Stored; 2], task: &Task) -> Result<Com
         let (name, time) = if first.before.is_some() { ("A", first.a_time) } else { ("B", first.b_time) };
         format!(
             "{} that only one has, the first at {} in {name}. It may have an ordinary cause.",
-            counted(doubtful.len(), "doubtful event"),
+            counted(doubtful.len(), "slight and doubtful event"),
             stamp(time)
         )
     }));
