@@ -58,6 +58,17 @@ mod tests {
     use screenmind_vision::frame::Frame;
 
     #[test]
+    fn two_pieces_that_tiny_print_connects_are_one_line() {
+        let pieces = [Rect::new(10, 20, 25, 7), Rect::new(66, 20, 25, 7)];
+        for (width, expected) in [(52, vec![pieces[0].union(pieces[1])]), (0, pieces.to_vec())] {
+            let frame = Frame::drawn(0.0, &[(Rect::new(38, 22, width, 4), 60)]);
+            let mut lines = pieces.map(|rect| (rect, Contrast::plain(128, 28))).to_vec();
+            extend(frame.luma(), &mut lines);
+            assert_eq!(Vec::from_iter(lines.iter().map(|line| line.0)), expected);
+        }
+    }
+
+    #[test]
     fn a_line_goes_on_over_letters_and_not_over_a_gap_an_icon_a_rule_or_a_picture() {
         let right = |[x, y, width, height]: [i32; 4]| {
             let frame = Frame::drawn(0.0, &[(Rect::new(x, y, width, height), 60)]);

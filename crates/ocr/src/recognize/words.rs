@@ -47,7 +47,7 @@ pub struct LineEvidence<'a> {
     pub pitch: Option<f32>,
     /// The box of each stretch of ink, and the probability that it is an icon by its shape.
     pub pieces: Vec<(Rect, f32)>,
-    /// Those of them that are the word `I`.
+    /// Where the word `I` stands. See `pronouns::find`.
     pub pronouns: Vec<Rect>,
     /// See `InkMap::floating_marks`.
     marks: Vec<(usize, f32)>,

@@ -320,7 +320,6 @@ impl Tracker {
             still: 0.0,
             is_expected: false,
             pane: pane_of(frame.luma(), bounds),
-
             abuts_edge: abuts_edge(frame.luma(), bounds),
             is_occluded: false,
             unoccluded: None,
